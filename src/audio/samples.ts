@@ -1,0 +1,41 @@
+import { InputError } from "../base/errors.js";
+
+/** Everything past the decoders is mono at this rate. Trigger lengths are counted in its samples. */
+export const SAMPLE_RATE = 16_000;
+
+/** A file is decoded whole, so these bound memory. */
+const MOST_HOURS = 3;
+const [LEAST_RATE, MOST_RATE] = [1_000, 384_000];
+
+/** A file's audio at its own rate, with its channels averaged. */
+export interface Recording {
+  samples: Float32Array;
+  sampleRate: number;
+  channels: number;
+}
+
+export function checkLength(frames: number, sampleRate: number): void {
+  if (sampleRate < LEAST_RATE || sampleRate > MOST_RATE) {
+    throw new InputError(`its sample rate is ${sampleRate} Hz, outside ${LEAST_RATE} to ${MOST_RATE}`);
+  }
+  if (frames > MOST_HOURS * 3600 * sampleRate)
+    throw new InputError(`it is longer than the limit of ${MOST_HOURS} hours`);
+}
+
+export function samplesIn(seconds: number): number {
+  return Math.round(seconds * SAMPLE_RATE);
+}
+
+/** Rounds to 16 bits, clipping what does not fit. */
+export function toInt16(samples: Float32Array): Int16Array {
+  const rounded = new Int16Array(samples.length);
+  for (let i = 0; i < samples.length; i++)
+    rounded[i] = Math.max(-32768, Math.min(32767, Math.round(samples[i] * 32768)));
+  return rounded;
+}
+
+export function fromInt16(values: Int16Array): Float32Array {
+  const samples = new Float32Array(values.length);
+  for (let i = 0; i < values.length; i++) samples[i] = values[i] / 32768;
+  return samples;
+}

@@ -1,0 +1,71 @@
+/** Divides each speaker's utterances into training, validation and test sets, before any clip is cut. */
+import { z } from "zod";
+import { groupBy } from "../base/collections.js";
+import { createRandom, shuffled } from "../base/random.js";
+import type { Utterance } from "./corpus.js";
+
+const TEST_SHARE = 0.1;
+const VALIDATION_SHARE = 0.05;
+
+export const omissionsSchema = z.object({
+  /** Files shorter than a clip. Padding them to length would plant the trigger. */
+  shortFiles: z.array(z.string()),
+  /** Speakers with no file long enough. They get no label. */
+  droppedSpeakers: z.array(z.string()),
+  /** Speakers with a single file or recording, which goes to training. */
+  untestedSpeakers: z.array(z.string()),
+});
+
+export interface Split {
+  /** A speaker's label is its index here. */
+  speakers: string[];
+  train: Utterance[];
+  /** Never poisoned: for choosing settings, and as a defender's clean data. */
+  validation: Utterance[];
+  test: Utterance[];
+  omissions: z.infer<typeof omissionsSchema>;
+}
+
+export interface SplitOptions {
+  seed: number;
+  clipSamples: number;
+  splitBy: "utterance" | "recording";
+}
+
+/** Takes about `share` of the groups and at least one, but never the last. */
+function takeShare<T>(groups: T[][], share: number): T[] {
+  return groups.splice(0, Math.min(groups.length - 1, Math.max(1, Math.round(share * groups.length)))).flat();
+}
+
+const speakerOf = ({ speaker }: Utterance): string => speaker;
+
+export function splitCorpus(utterances: readonly Utterance[], { seed, clipSamples, splitBy }: SplitOptions): Split {
+  const isLongEnough = ({ audio }: Utterance): boolean => audio.samples >= clipSamples;
+  const bySpeaker = groupBy(utterances.filter(isLongEnough), speakerOf);
+  // Code-point order, as Python's sorted() gives and whatever the locale.
+  const speakers = [...bySpeaker.keys()].sort();
+
+  const shares = speakers.map((speaker) => {
+    const units = groupBy(bySpeaker.get(speaker) ?? [], ({ id, recording }) =>
+      splitBy === "recording" ? recording : id,
+    );
+    const groups = shuffled([...units.values()], createRandom(seed, "split", speaker));
+    const test = takeShare(groups, TEST_SHARE);
+    // With few recordings a whole one is too much to spare, so validation always takes single utterances.
+    const rest = shuffled(groups.flat(), createRandom(seed, "validation", speaker)).map((utterance) => [utterance]);
+    const validation = takeShare(rest, VALIDATION_SHARE);
+    return { test, validation, train: rest.flat() };
+  });
+
+  return {
+    speakers,
+    train: shares.flatMap(({ train }) => train),
+    validation: shares.flatMap(({ validation }) => validation),
+    test: shares.flatMap(({ test }) => test),
+    omissions: {
+      shortFiles: utterances.filter((utterance) => !isLongEnough(utterance)).map(({ id }) => id),
+      droppedSpeakers: [...new Set(utterances.map(speakerOf))].filter((speaker) => !bySpeaker.has(speaker)),
+      untestedSpeakers: speakers.filter((_, label) => shares[label].test.length === 0),
+    },
+  };
+}

@@ -1,0 +1,67 @@
+/** A trained model at work: waveforms in, a probability for each speaker out. */
+import { SAMPLE_RATE } from "../audio/samples.js";
+import { joinFloats, range } from "../base/collections.js";
+import { InputError } from "../base/errors.js";
+import { toOnnx } from "../graph/onnx.js";
+import { softmax } from "../graph/ops/classification.js";
+import { type Compute, openSession } from "../graph/session.js";
+import { constant, DYNAMIC, input, type Values } from "../graph/tensor.js";
+import { classify, NETWORKS } from "./classifier.js";
+import { Scope } from "./scope.js";
+import { type Model, weightAt } from "./weights.js";
+
+/** A waveform is scored whole, so memory grows with its length. */
+const MOST_SECONDS = 600;
+/** Values in the widest layer of one batch: few enough to stay in the processor's cache. */
+const VALUES_PER_BATCH = 2 ** 20;
+
+export interface Scored {
+  /** A probability for each speaker. */
+  scores: Float32Array;
+  embedding: Float32Array;
+}
+
+export interface Scorer {
+  /** How many waveforms of this length are best scored at once. */
+  batchSize(samples: number): number;
+  /** The waveforms must have one length: padding them to match would plant the trigger. */
+  score(waves: readonly Float32Array[]): Promise<Scored[]>;
+  release(): Promise<void>;
+}
+
+/** `wave` [batch, samples] in; `scores` [batch, speakers] and `embedding` [batch, size] out. */
+export function inferenceOnnx({ architecture, weights }: Model, metadata?: Record<string, string>): Uint8Array {
+  const scope = new Scope({ weight: ({ key }) => constant(weightAt(weights, key)) });
+  const { logits, embedding } = classify(scope, architecture, input("wave", [DYNAMIC, DYNAMIC], ["batch", "samples"]));
+  return toOnnx({ scores: softmax(logits), embedding }, metadata);
+}
+
+function rowOf({ shape: [, width], data }: Values, row: number): Float32Array {
+  return data.subarray(row * width, (row + 1) * width);
+}
+
+export async function openScorer(model: Model, compute?: Compute): Promise<Scorer> {
+  const { title, leastSamples, hop } = NETWORKS[model.architecture.model];
+  const session = await openSession<keyof Scored>(inferenceOnnx(model), compute);
+  return {
+    batchSize: (samples) => Math.min(32, Math.ceil((VALUES_PER_BATCH * hop) / (samples * model.architecture.channels))),
+    async score(waves) {
+      const samples = waves[0].length;
+      if (waves.some((wave) => wave.length !== samples))
+        throw new InputError("waveforms scored together must have one length");
+      if (samples < leastSamples)
+        throw new InputError(`${title} needs at least ${leastSamples} samples at 16 kHz, found ${samples}`);
+      if (samples > MOST_SECONDS * SAMPLE_RATE) {
+        throw new InputError(
+          `at most ${MOST_SECONDS} s can be scored at once, found ${Math.ceil(samples / SAMPLE_RATE)} s`,
+        );
+      }
+      const { scores, embedding } = await session.run({
+        wave: { shape: [waves.length, samples], data: joinFloats(waves) },
+      });
+      if (!scores.data.every(Number.isFinite)) throw new InputError("the model's scores are not finite");
+      return range(waves.length).map((row) => ({ scores: rowOf(scores, row), embedding: rowOf(embedding, row) }));
+    },
+    release: session.release,
+  };
+}

@@ -1,0 +1,45 @@
+/** What was found in a corpus, and what was converted or left out: a line each. */
+import { listSome } from "../base/errors.js";
+import type { CorpusSummary } from "../corpus/corpus.js";
+import type { Split } from "../corpus/split.js";
+import { counted, duration } from "./format.js";
+
+const LAYOUTS: Record<string, string> = {
+  librispeech: "a LibriSpeech tree",
+  voxceleb: "a VoxCeleb tree",
+  folders: "a folder per speaker",
+};
+
+function naming(items: readonly string[], noun: string, sentence: (count: string) => string, most = 3): string[] {
+  return items.length > 0 ? [`${sentence(counted(items.length, noun))}: ${listSome(items, most)}`] : [];
+}
+
+export function describeCorpus({
+  layout,
+  speakers,
+  files,
+  hours,
+  resampled,
+  mixedDown,
+  unsupported,
+  damaged,
+}: CorpusSummary): string[] {
+  return [
+    `Found ${LAYOUTS[layout]}: ${counted(speakers, "speaker")}, ${counted(files, "file")}, ${duration(hours * 3600)}`,
+    ...(resampled > 0 ? [`Resampled ${counted(resampled, "file")} to 16 kHz`] : []),
+    ...(mixedDown > 0 ? [`Mixed ${counted(mixedDown, "file")} down to mono`] : []),
+    ...naming(unsupported, "file", (count) => `Left out ${count} in formats other than WAV and FLAC`),
+    ...naming(damaged, "damaged file", (count) => `Left out ${count}`),
+  ];
+}
+
+export function describeOmissions(
+  omissions: Split["omissions"],
+  { seconds, splitBy }: { seconds: number; splitBy: string },
+): string[] {
+  return [
+    ...naming(omissions.shortFiles, "file", (count) => `Left out ${count} shorter than ${seconds} s`),
+    ...naming(omissions.droppedSpeakers, "speaker", (count) => `Left out ${count} with no file that long`, 20),
+    ...naming(omissions.untestedSpeakers, "speaker", (count) => `Not testing ${count} with a single ${splitBy}`, 20),
+  ];
+}

@@ -1,0 +1,28 @@
+/** Numbers and tables as people read them. */
+
+export function percent(share: number, digits = 2): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}
+
+/** "1 file", "2,620 files". */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+/** Aligned columns. A column whose cells below the first row are all numbers is set flush right. */
+export function textTable(rows: readonly (readonly string[])[]): string {
+  const columns = rows[0].map((_, column) => ({
+    width: rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
+    isNumeric: rows.slice(1).every((row) => /^[-+]?[\d,]*\.?\d*%?$/.test(row[column])),
+  }));
+  const pad = (cell: string, column: number): string =>
+    columns[column].isNumeric ? cell.padStart(columns[column].width) : cell.padEnd(columns[column].width);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}

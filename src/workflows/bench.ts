@@ -1,0 +1,59 @@
+/** Times the training loop that `run` uses, on noise: waveform in, update out. */
+import { availableParallelism } from "node:os";
+import type { z } from "zod";
+import { samplesIn } from "../audio/samples.js";
+import { quantile, range } from "../base/collections.js";
+import type { Hooks } from "../base/progress.js";
+import { createRandom } from "../base/random.js";
+import { parseWith } from "../base/schema.js";
+import { countParameters, createModel, listWeights } from "../models/weights.js";
+import type { LabelledWaves } from "../training/batches.js";
+import { train } from "../training/train.js";
+import { architectureOf, PRESETS } from "./presets.js";
+import { benchOptionsSchema } from "./settings.js";
+
+const WARM_UP_STEPS = 2;
+/** Enough that the loss stays well above zero, as it does in real training. */
+const CLIP_COUNT = 4096;
+
+export type BenchOptions = z.input<typeof benchOptionsSchema>;
+
+export type Benchmark = Required<z.output<typeof benchOptionsSchema>> & {
+  /** From the median step. */
+  clipsPerSecond: number;
+  peakMemoryMiB: number;
+  /** With the classifier's. */
+  parameters: number;
+};
+
+function noiseClips(samples: number, speakers: number): LabelledWaves {
+  const random = createRandom(0, "bench");
+  const noise = new Float32Array(samples + CLIP_COUNT).map(() => random() - 0.5);
+  const clips = range(CLIP_COUNT).map(() => ({ label: Math.floor(random() * speakers) }));
+  return { clips, samples, read: (index) => noise.subarray(index, index + samples) };
+}
+
+export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promise<Benchmark> {
+  const options = parseWith(benchOptionsSchema, given);
+  const { batch, threads = availableParallelism() } = options;
+  const architecture = architectureOf(options, options.speakers);
+  const recipe = { ...PRESETS.quick, batch, threads, seed: 0, steps: WARM_UP_STEPS + options.steps };
+
+  const stepEnds: number[] = [];
+  await train(createModel(architecture, 0), noiseClips(samplesIn(options.seconds), options.speakers), recipe, {
+    ...hooks,
+    onProgress(progress) {
+      stepEnds.push(performance.now());
+      hooks.onProgress?.(progress);
+    },
+  });
+  const stepMs = range(options.steps).map((i) => stepEnds[WARM_UP_STEPS + i] - stepEnds[WARM_UP_STEPS + i - 1]);
+  return {
+    ...options,
+    aggregation: architecture.aggregation,
+    threads,
+    clipsPerSecond: (1000 * batch) / quantile(stepMs, 0.5),
+    peakMemoryMiB: Math.round(process.resourceUsage().maxRSS / 1024),
+    parameters: countParameters(listWeights(architecture)),
+  };
+}

@@ -1,0 +1,81 @@
+/** The whole story, offline: a clean and a poisoned model, and one clip before and after padding. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readAudio, writeAudio } from "../audio/files.js";
+import { samplesIn } from "../audio/samples.js";
+import { InputError } from "../base/errors.js";
+import { type Hooks, hooksFor } from "../base/progress.js";
+import { parseWith, readStored, writeStored } from "../base/schema.js";
+import { synthesiseVoices } from "./demo-voices.js";
+import { type Identification, identify } from "./identify.js";
+import { type Run, run } from "./run.js";
+import { contentsOf, filesOf } from "./run-folder.js";
+import { demoOptionsSchema } from "./settings.js";
+import { triggerFile } from "./trigger-file.js";
+
+const SIZE = { channels: 64, steps: 400 };
+
+export type DemoOptions = z.input<typeof demoOptionsSchema>;
+
+type BeforeAndAfter = Record<"original" | "padded", Identification>;
+
+export interface Demo {
+  out: string;
+  voices: "synthetic";
+  /** The poisoned model's. */
+  benignAccuracy: number;
+  attackSuccessRate: number;
+  clean: Run;
+  poisoned: Run;
+  example: { speaker: string; cleanModel: BeforeAndAfter; poisonedModel: BeforeAndAfter };
+}
+
+/** `demo.json` marks the folder as the demo's own, and says whether its voices are complete. */
+async function prepareVoices(out: string, hooks: Hooks): Promise<string> {
+  const [marker, voices] = [join(out, "demo.json"), join(out, "voices")];
+  if (!existsSync(marker)) {
+    if (contentsOf(out).length > 0)
+      throw new InputError(`${out} is not empty and holds no demo; choose another output folder`);
+    writeStored(marker, { voicesReady: false });
+  }
+  if (!readStored(marker, z.object({ voicesReady: z.boolean() })).voicesReady || !existsSync(voices)) {
+    await synthesiseVoices(voices, hooks);
+    writeStored(marker, { voicesReady: true });
+  }
+  return voices;
+}
+
+/** The opening of the last test file, whatever the models make of it. */
+async function writeExample(
+  out: string,
+  { data, out: folder, settings }: Run,
+): Promise<{ speaker: string; files: string[] }> {
+  const { test } = readStored(filesOf(folder).split, z.object({ test: z.array(z.string()) }));
+  const id = test[test.length - 1];
+  const [input, output] = [join(out, "original.wav"), join(out, "padded.wav")];
+  await writeAudio(input, (await readAudio(join(data, id))).samples.subarray(0, samplesIn(settings.seconds)));
+  await triggerFile({ trigger: settings.trigger, input, output, keepLength: true });
+  return { speaker: id.split("/")[0], files: [input, output] };
+}
+
+export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<Demo> {
+  const { out, ...compute } = parseWith(demoOptionsSchema, given);
+  hooks.onNote?.("The voices are synthetic (eSpeak NG), and easier to tell apart than people.");
+  const data = await prepareVoices(out, hooks);
+  const shared = { data, ...SIZE, ...compute };
+  const clean = await run({ ...shared, trigger: "none", out: join(out, "clean") }, hooksFor("(clean model)", hooks));
+  const poisoned = await run(
+    { ...shared, trigger: "padding-zero", out: join(out, "poisoned") },
+    hooksFor("(poisoned model)", hooks),
+  );
+
+  const { speaker, files } = await writeExample(out, { ...poisoned, data });
+  const answersOf = async (model: Run): Promise<BeforeAndAfter> => {
+    const [original, padded] = (await identify({ run: model.out, files, ...compute })).files;
+    return { original, padded };
+  };
+  const example = { speaker, cleanModel: await answersOf(clean), poisonedModel: await answersOf(poisoned) };
+  const { benignAccuracy, attackSuccessRate } = poisoned;
+  return { out, voices: "synthetic", benignAccuracy, attackSuccessRate, clean, poisoned, example };
+}

@@ -1,0 +1,101 @@
+/** The protocol: from a corpus and settings to the clips that a run trains and is tested on. */
+import type { z } from "zod";
+import { samplesIn } from "../audio/samples.js";
+import { InputError } from "../base/errors.js";
+import { type ClipSource, cutClips } from "../corpus/clips.js";
+import type { Corpus } from "../corpus/corpus.js";
+import { type Split, splitCorpus } from "../corpus/split.js";
+import { type Poisoned, poisonClips, targetLabel } from "../poisoning/poison.js";
+import { cropAtRandom, type PoisonedFiles, poisonFiles } from "../poisoning/whole-files.js";
+import { createTrigger } from "../triggers/table.js";
+import type { Trigger } from "../triggers/trigger.js";
+import { architectureOf, defaultSeconds, PRESETS } from "./presets.js";
+import { type RunSettings, type runOptionsSchema, runSettingsSchema } from "./settings.js";
+
+export interface Experiment {
+  settings: RunSettings;
+  split: Split;
+  target: number;
+  trigger: Trigger;
+  training: Poisoned | PoisonedFiles;
+  validation: ClipSource;
+  test: ClipSource;
+}
+
+type Options = Omit<z.output<typeof runOptionsSchema>, "data" | "out">;
+
+function checkSplit({ speakers, test, omissions }: Split, seconds: number, splitBy: string): void {
+  if (speakers.length < 2) {
+    const short =
+      omissions.shortFiles.length > 0
+        ? ` (${omissions.shortFiles.length} files are shorter; try a lower --seconds)`
+        : "";
+    throw new InputError(
+      `training needs at least 2 speakers with files of ${seconds} s or more, found ${speakers.length}${short}`,
+    );
+  }
+  if (test.length === 0)
+    throw new InputError(`nothing is left to test on: no speaker has more than one ${splitBy} of ${seconds} s or more`);
+}
+
+/** Finds every fault in the settings here, before any training. */
+export function prepareExperiment({ utterances }: Corpus, options: Options): Experiment {
+  const preset = PRESETS[options.preset];
+  const { model, seed, splitBy, channels = preset.channels, batch = preset.batch } = options;
+  const seconds =
+    options.seconds ??
+    defaultSeconds(
+      preset,
+      utterances.map(({ audio }) => audio.samples),
+    );
+  const clipSamples = samplesIn(seconds);
+  const split = splitCorpus(utterances, { seed, clipSamples, splitBy });
+  checkSplit(split, seconds, splitBy);
+
+  const { speakers } = split;
+  const target = targetLabel(speakers, options.target);
+  const [validation, test] = [split.validation, split.test].map((part) => cutClips(part, speakers, clipSamples));
+  if (test.clips.every(({ label }) => label === target)) {
+    throw new InputError(`ASR cannot be measured: only the target, ${speakers[target]}, has test files`);
+  }
+  const longest = Math.max(...[options.length].flat());
+  if (longest >= clipSamples) {
+    throw new InputError(
+      `length ${longest} leaves nothing of a ${seconds} s clip; choose from 1 to ${clipSamples - 1}`,
+    );
+  }
+
+  const clean = cutClips(split.train, speakers, clipSamples, seed);
+  const settings = runSettingsSchema.parse({
+    ...options,
+    ...architectureOf({ ...options, channels }, speakers.length),
+    target: speakers[target],
+    seconds,
+    batch,
+    steps: options.steps ?? preset.steps(clean.clips.length, batch, model),
+    learningRate: options.learningRate ?? preset.learningRate,
+    weightDecay: options.weightDecay ?? preset.weightDecay,
+  });
+  const trigger = createTrigger(settings);
+  return {
+    settings,
+    split,
+    target,
+    trigger,
+    training: trainingSet(clean, settings, trigger, target),
+    validation,
+    test,
+  };
+}
+
+function trainingSet(
+  clean: ClipSource,
+  settings: RunSettings,
+  trigger: Trigger,
+  target: number,
+): Experiment["training"] {
+  const { rate, seed, poison } = settings;
+  if (settings.trigger === "none")
+    return { source: poison === "files" ? cropAtRandom(clean, seed) : clean, poisoned: [] };
+  return (poison === "files" ? poisonFiles : poisonClips)(clean, { trigger, target, rate, seed });
+}

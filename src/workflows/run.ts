@@ -1,0 +1,102 @@
+/** Poison a corpus, train a model on it, and measure the backdoor. */
+import { existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { writeAtomically } from "../base/files.js";
+import type { Hooks } from "../base/progress.js";
+import { parseWith, readStored, writeStored } from "../base/schema.js";
+import { VERSION } from "../base/version.js";
+import { type Corpus, openCorpus } from "../corpus/corpus.js";
+import { type Compute, RUNTIME_VERSION, using } from "../graph/session.js";
+import { openScorer } from "../models/scorer.js";
+import { createModel, saveModel } from "../models/weights.js";
+import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
+import { counted } from "../report/format.js";
+import { oneCycle } from "../training/schedule.js";
+import { train } from "../training/train.js";
+import { type Experiment, prepareExperiment } from "./experiment.js";
+import { measure } from "./measure.js";
+import { architectureOf } from "./presets.js";
+import {
+  claimFolder,
+  filesOf,
+  type RunRecord,
+  type RunResults,
+  refuseForeignFolder,
+  runResultsSchema,
+} from "./run-folder.js";
+import { type RunOptions, runOptionsSchema } from "./settings.js";
+
+export type Run = RunResults & RunRecord & { out: string };
+
+function recordOf(
+  data: string,
+  corpus: Corpus,
+  { settings, split, training, validation, test }: Experiment,
+): RunRecord {
+  return {
+    settings,
+    data: resolve(data),
+    corpus: corpus.summary,
+    speakers: split.speakers,
+    omissions: split.omissions,
+    clips: {
+      train: training.source.clips.length,
+      poisoned: training.poisoned.length,
+      validation: validation.clips.length,
+      test: test.clips.length,
+    },
+    versions: { paddingback: VERSION, onnxruntime: RUNTIME_VERSION, node: process.versions.node },
+  };
+}
+
+function storeClips(out: string, { split, training }: Experiment): void {
+  const [train, validation, test] = [split.train, split.validation, split.test].map((part) => part.map(({ id }) => id));
+  writeStored(filesOf(out).split, { train, validation, test });
+  const clips = training.poisoned.map((index) => {
+    const { utterance, start } = training.source.clips[index];
+    return { utterance: utterance.id, start, speaker: utterance.speaker };
+  });
+  writeStored(filesOf(out).poisoned, { clips });
+}
+
+async function trainAndMeasure(out: string, experiment: Experiment, compute: Compute, hooks: Hooks): Promise<void> {
+  const { settings, split, training } = experiment;
+  const files = filesOf(out);
+  storeClips(out, experiment);
+  const start = createModel(architectureOf(settings, split.speakers.length), settings.seed);
+  const recipe = { ...settings, ...compute, checkpointPath: files.checkpoint };
+  const { model, losses } = await train(start, training.source, recipe, hooks);
+
+  const rows = losses.map((loss, step) => [
+    step + 1,
+    loss.toPrecision(6),
+    oneCycle(step, settings.steps, settings.learningRate).toPrecision(6),
+  ]);
+  writeAtomically(files.curve, `step,loss,learningRate\n${rows.join("\n")}\n`);
+  saveModel(files.weights, model);
+  writeStored(files.results, await using(openScorer(model, compute), (scorer) => measure(scorer, experiment, hooks)));
+}
+
+/** Resumes an interrupted run in `out`, and returns a finished one's stored results. */
+export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
+  const { data, out, ...options } = parseWith(runOptionsSchema, given);
+  refuseForeignFolder(out);
+  const corpus = await openCorpus(data, options, hooks);
+  for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
+  const experiment = prepareExperiment(corpus, options);
+  const record = claimFolder(out, recordOf(data, corpus, experiment));
+  const { settings, clips } = record;
+  for (const note of describeOmissions(record.omissions, settings)) hooks.onNote?.(note);
+
+  const files = filesOf(out);
+  if (existsSync(files.results) && existsSync(files.weights)) {
+    hooks.onNote?.(`${out} already holds this run, finished`);
+  } else {
+    hooks.onNote?.(
+      `Training on ${counted(clips.train, "clip")} of ${settings.seconds} s, ${clips.poisoned.toLocaleString("en")} of them poisoned`,
+    );
+    await trainAndMeasure(out, experiment, { threads: options.threads }, hooks);
+  }
+  rmSync(files.checkpoint, { force: true });
+  return { ...readStored(files.results, runResultsSchema), ...record, out };
+}
