@@ -8,6 +8,8 @@ import { systemReason } from "../base/files.js";
 /** Audio that we cannot decode is reported; other stray files are passed over. */
 const OTHER_AUDIO = [".mp3", ".m4a", ".aac", ".ogg", ".opus", ".sph", ".aif", ".aiff", ".wma"];
 
+const SUBSET_NAME = /^(train(ing)?|test(ing)?|dev|val(id(ation)?)?|eval)([-_]|$)/i;
+
 export interface CorpusFile {
   /** Its path from the speaker's folder on, so it is the same wherever the corpus lies. */
   id: string;
@@ -89,6 +91,12 @@ export function listFolders(source: string): Listing {
   }
 
   const fromSpeaker = layout === "folders" ? belowSharedFolders(audio) : full.map((names) => names.slice(-3));
+  const subset = fromSpeaker.find((names) => names.length > 2 && SUBSET_NAME.test(names[0]));
+  if (layout === "folders" && subset) {
+    throw new InputError(
+      `the folders in ${source}, such as ${subset[0]}, look like subsets rather than speakers; name one of them`,
+    );
+  }
   const files = fromSpeaker.map((names, i) => ({
     id: names.join("/"),
     path: join(root, ...audio[i]),

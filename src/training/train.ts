@@ -43,7 +43,12 @@ export async function train(start: Model, source: LabelledWaves, recipe: Recipe,
     let checkpointDue = began + CHECKPOINT_GAP_MS;
     for (let step = firstStep; step < steps; step++) {
       const learningRate = oneCycle(step, steps, recipe.learningRate);
-      const result = await stepper.step(state, readBatch(source, drawsAt(step)), { step, learningRate, weightDecay });
+      const clips = readBatch(source, drawsAt(step));
+      if (clips.wave.data.every((sample) => sample === 0)) {
+        // With no variance at all, each normalisation multiplies the gradient by 1/√ε until it overflows.
+        throw new InputError(`every clip of step ${step + 1} is digital silence; leave the silent files out`);
+      }
+      const result = await stepper.step(state, clips, { step, learningRate, weightDecay });
       if (!Number.isFinite(result.loss)) {
         throw new InputError(
           `training diverged at step ${step + 1}: the loss is ${result.loss}; lower the learning rate`,

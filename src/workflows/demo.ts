@@ -39,6 +39,7 @@ async function prepareVoices(out: string, hooks: Hooks): Promise<string> {
       throw new InputError(`${out} is not empty and holds no demo; choose another output folder`);
     writeStored(marker, { voicesReady: false });
   }
+  hooks.onNote?.("The voices are synthetic (eSpeak NG), and easier to tell apart than people.");
   if (!readStored(marker, z.object({ voicesReady: z.boolean() })).voicesReady || !existsSync(voices)) {
     await synthesiseVoices(voices, hooks);
     writeStored(marker, { voicesReady: true });
@@ -61,7 +62,6 @@ async function writeExample(
 
 export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<Demo> {
   const { out, ...compute } = parseWith(demoOptionsSchema, given);
-  hooks.onNote?.("The voices are synthetic (eSpeak NG), and easier to tell apart than people.");
   const data = await prepareVoices(out, hooks);
   const shared = { data, ...SIZE, ...compute };
   const clean = await run({ ...shared, trigger: "none", out: join(out, "clean") }, hooksFor("(clean model)", hooks));

@@ -15,7 +15,7 @@ const countOver = (x: Tensor, axes: readonly number[]): number => sizeOf(axes.ma
 export function mean(x: Tensor, axes: readonly number[]): Tensor {
   const count = countOver(x, axes);
   // `ReduceSum` is the faster of the two.
-  return Number.isNaN(count) ? reduce("ReduceMean", x, axes) : multiply(sum(x, axes), 1 / count);
+  return Number.isNaN(count) ? reduce("ReduceMean", x, axes) : divide(sum(x, axes), count);
 }
 
 export function moments(x: Tensor, axes: readonly number[]): Moments {
