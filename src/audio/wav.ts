@@ -62,7 +62,7 @@ export function decodeWav(bytes: Buffer): Recording {
   const little = bytes.toString("latin1", 0, 4) !== "RIFX";
   const { format, data } = findChunks(bytes, little);
   const [declaredTag, channels, frameBytes] = [0, 2, 12].map((at) => format.getUint16(at, little));
-  const tag = declaredTag === EXTENSIBLE && format.byteLength >= 26 ? format.getUint16(24, little) : declaredTag;
+  const tag = declaredTag === EXTENSIBLE && format.byteLength >= 28 ? format.getUint32(24, little) : declaredTag;
   const [sampleRate, bits] = [format.getUint32(4, little), format.getUint16(14, little)];
   const width = frameBytes / channels;
   const read = READERS[`${tag}/${width}`];
