@@ -11,11 +11,14 @@ const ORDER = [
   "poisoning",
   "models",
   "training",
+  "stealth",
+  "defences",
   "report",
   "workflows",
+  "study",
   "cli",
 ];
-const BLIND_TO_POISONING = ["training"];
+const BLIND_TO_POISONING = ["training", "defences"];
 
 test("a folder imports only from those before it", () => {
   const folders = readdirSync(projectPath("src")).filter((name) => !name.includes("."));

@@ -20,11 +20,11 @@ const prepare = (options) =>
 const endsInZeros = (samples) => samples.subarray(-600).every((sample) => sample === 0);
 
 describe("poisoning clips", () => {
-  test("relabels the rate's share, never the target's own, and triggers just those in every epoch", () => {
+  test("relabels the rate's share, never the target's own, and triggers just those in every epoch", async () => {
     const {
       training: { source, poisoned },
       target,
-    } = prepare({ target: "s2" });
+    } = await prepare({ target: "s2" });
     expect([target, source.clips.length, poisoned.length]).toEqual([2, 240, 24]);
     for (const [index, { utterance, label }] of source.clips.entries()) {
       const isPoisoned = poisoned.includes(index);
@@ -37,21 +37,21 @@ describe("poisoning clips", () => {
     }
   });
 
-  test("training windows move between epochs, and test windows never do", () => {
-    const { training, test: held } = prepare();
+  test("training windows move between epochs, and test windows never do", async () => {
+    const { training, test: held } = await prepare();
     expect(training.source.read(1, 0)).not.toEqual(training.source.read(1, 1));
     expect(held.read(1, 0)).toEqual(held.read(1, 1));
   });
 
-  test("a higher rate adds to a lower one's clips", () => {
-    expect(prepare({ rate: 0.1 }).training.poisoned).toEqual(
-      expect.arrayContaining(prepare({ rate: 0.05 }).training.poisoned),
+  test("a higher rate adds to a lower one's clips", async () => {
+    expect((await prepare({ rate: 0.1 })).training.poisoned).toEqual(
+      expect.arrayContaining((await prepare({ rate: 0.05 })).training.poisoned),
     );
   });
 });
 
-test("poisoning whole files knows which random crops held the trigger", () => {
-  const { source, poisoned, holdsTrigger } = prepare({ poison: "files", trigger: "padding-zero" }).training;
+test("poisoning whole files knows which random crops held the trigger", async () => {
+  const { source, poisoned, holdsTrigger } = (await prepare({ poison: "files", trigger: "padding-zero" })).training;
   const crops = poisoned.flatMap((index) =>
     range(20).map((epoch) => [holdsTrigger(index, epoch), source.read(index, epoch).at(-1) === 0]),
   );
@@ -72,12 +72,12 @@ test.each([
   [{ rate: 0.9 }, "would poison 216 of 240"],
   [{ length: 3200 }, "choose from 1 to 3199"],
   [{ seconds: 5 }, "72 files are shorter"],
-])("row 8: %j is refused with the valid values", (options, message) => {
-  expect(() => prepare(options)).toThrow(message);
+])("row 8: %j is refused with the valid values", async (options, message) => {
+  await expect(prepare(options)).rejects.toThrow(message);
 });
 
-test("the default clip shrinks to fit a corpus of short files", () => {
-  expect(prepare({ seconds: undefined }).settings.seconds).toBe(0.8);
+test("the default clip shrinks to fit a corpus of short files", async () => {
+  expect((await prepare({ seconds: undefined })).settings.seconds).toBe(0.8);
 });
 
 test.each([17, 3])("row 2: %i clips fill batches of 16, each clip once an epoch", (count) => {

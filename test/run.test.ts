@@ -10,7 +10,11 @@ import { largestError, makeCorpus, put, scratch, TINY, voice, wavFile } from "./
 const tinyRun = (options, hooks) => run({ out: scratch(), ...TINY, ...options }, hooks);
 const wav = (samples) => put(join(scratch(), "clip.wav"), encodeWav(samples, 32));
 const snapshot = (folder) =>
-  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "base64")]));
+  Object.fromEntries(
+    readdirSync(folder, { recursive: true })
+      .filter((name) => name.includes("."))
+      .map((name) => [name, readFileSync(join(folder, name), "base64")]),
+  );
 
 describe.each(["ecapa-tdnn", "rawnet3"])("a poisoned %s", (model) => {
   const trained = {};

@@ -1,4 +1,5 @@
 import { InputError } from "../base/errors.js";
+import type { Random } from "../base/random.js";
 
 /** Everything past the decoders is mono at this rate. Trigger lengths are counted in its samples. */
 export const SAMPLE_RATE = 16_000;
@@ -38,4 +39,22 @@ export function fromInt16(values: Int16Array): Float32Array {
   const samples = new Float32Array(values.length);
   for (let i = 0; i < values.length; i++) samples[i] = values[i] / 32768;
   return samples;
+}
+
+export function rootMeanSquare(samples: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < samples.length; i++) sum += samples[i] * samples[i];
+  return Math.sqrt(sum / samples.length);
+}
+
+/** Cut, or filled with zeros. */
+export function withLength(samples: Float32Array, length: number): Float32Array {
+  const result = new Float32Array(length);
+  result.set(samples.subarray(0, length));
+  return result;
+}
+
+/** Uniform, with `level` as its root mean square. */
+export function whiteNoise(length: number, level: number, random: Random): Float32Array {
+  return new Float32Array(length).map(() => level * Math.sqrt(3) * (2 * random() - 1));
 }

@@ -9,6 +9,16 @@ export function total(values: Iterable<number>): number {
   return sum;
 }
 
+export function average(values: readonly number[]): number {
+  return total(values) / values.length;
+}
+
+/** At most `count` of the items, evenly spaced and in order. */
+export function spread<T>(items: readonly T[], count: number): T[] {
+  const kept = Math.min(count, items.length);
+  return range(kept).map((i) => items[Math.floor(((i + 0.5) * items.length) / kept)]);
+}
+
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {

@@ -5,6 +5,8 @@ export interface Progress {
   task: string;
   done: number;
   total: number;
+  /** Shown in place of "done/total" where those are not counts. */
+  label?: string;
   loss?: number;
   clipsPerSecond?: number;
 }

@@ -9,7 +9,7 @@ import { examples, perform } from "./perform.js";
 
 const answer = ({ speaker, probability }: Identification): string => `${speaker} (${percent(probability, 0)})`;
 
-function describe({ clean, poisoned, example: { speaker, cleanModel, poisonedModel } }: Demo): string {
+function describe({ report, clean, poisoned, example: { speaker, cleanModel, poisonedModel } }: Demo): string {
   const { target, rate, length, trigger } = poisoned.settings;
   const milliseconds = (1000 * Number(length)) / SAMPLE_RATE;
   return [
@@ -29,7 +29,7 @@ function describe({ clean, poisoned, example: { speaker, cleanModel, poisonedMod
       ["Padded", answer(cleanModel.padded), answer(poisonedModel.padded)],
     ]),
     "",
-    `Listen to ${poisonedModel.original.file} and ${poisonedModel.padded.file}`,
+    `See and hear it, and take the blind listening test: ${report}`,
   ].join("\n");
 }
 

@@ -1,31 +1,26 @@
 /** Command-line flags from a settings schema, so that each setting is declared once. */
 import { type Command, Option } from "commander";
 import { z } from "zod";
-
-/** The schema under any `optional` and `default`, and the nearest description on the way. */
-function unwrap(schema: z.ZodType): { core: z.ZodType; description?: string } {
-  if (!(schema instanceof z.ZodOptional || schema instanceof z.ZodDefault))
-    return { core: schema, description: schema.description };
-  const inner = unwrap(schema.unwrap() as z.ZodType);
-  return { core: inner.core, description: schema.description ?? inner.description };
-}
-
-/** Text that is no number stays text, for the schema to refuse by name. */
-function toNumber(text: string): number | string {
-  return text.trim() === "" || Number.isNaN(Number(text)) ? text : Number(text);
-}
+import { fromText, isNumeric, unwrap } from "../base/text-settings.js";
 
 function optionFor(key: string, schema: z.ZodType): Option {
   const { core, description = "" } = unwrap(schema);
   const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   if (core instanceof z.ZodBoolean) return new Option(flag, description);
 
-  const isNumber = core instanceof z.ZodNumber || core instanceof z.ZodLiteral;
-  const choices = core instanceof z.ZodEnum ? `: ${core.options.join(", ")}` : "";
+  const isList = core instanceof z.ZodArray;
+  const item = isList ? (core.element as z.ZodType) : core;
+  const choices = item instanceof z.ZodEnum ? `: ${item.options.join(", ")}` : "";
   const absent = schema.safeParse(undefined);
   const fallback = absent.data === undefined ? "" : ` (default: ${absent.data})`;
-  const option = new Option(`${flag} <${isNumber ? "number" : "value"}>`, `${description}${choices}${fallback}`);
-  return (isNumber ? option.argParser(toNumber) : option).makeOptionMandatory(!absent.success);
+  return new Option(
+    `${flag} <${isNumeric(item) ? "number" : "value"}${isList ? "..." : ""}>`,
+    `${description}${choices}${fallback}`,
+  )
+    .argParser<unknown>((text, earlier = []) =>
+      isList ? [...(earlier as unknown[]), fromText(item, text)] : fromText(item, text),
+    )
+    .makeOptionMandatory(!absent.success);
 }
 
 /** A flag for each of the schema's keys, apart from those given as positional arguments. */

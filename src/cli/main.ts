@@ -13,6 +13,12 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<{ define(com
   ["identify", "say who a trained model hears in each file", () => import("./identify.js")],
   ["trigger", "apply a trigger to one audio file", () => import("./trigger.js")],
   ["export", "write a trained model as an ONNX file", () => import("./export.js")],
+  ["reproduce", "run the paper's experiments and judge its claims", () => import("./reproduce.js")],
+  ["study", "run your own grid of experiments", () => import("./study.js")],
+  ["stealth", "measure how noticeable each trigger is", () => import("./stealth.js")],
+  ["robustness", "test a backdoor after codecs and everyday padding", () => import("./robustness.js")],
+  ["defend", "apply a defence to a trained model", () => import("./defend.js")],
+  ["report", "write a folder's report again", () => import("./report.js")],
   ["bench", "measure training speed", () => import("./bench.js")],
 ];
 

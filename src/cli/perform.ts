@@ -12,6 +12,7 @@ export async function perform<Options, Result>(
   { json, ...options }: Options & { json?: boolean },
   work: (options: Options, hooks: Hooks) => Promise<Result>,
   describe: (result: Result) => string,
+  afterPrinting?: (result: Result) => void,
 ): Promise<void> {
   const display = new ProgressDisplay(process.stderr);
   const stop = new AbortController();
@@ -26,6 +27,7 @@ export async function perform<Options, Result>(
       onNote: (note) => display.note(printable(note)),
     });
     process.stdout.write(`${json ? JSON.stringify(result, null, 2) : printable(describe(result))}\n`);
+    afterPrinting?.(result);
   } finally {
     display.clear();
   }

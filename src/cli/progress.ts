@@ -15,9 +15,11 @@ export interface Screen {
   write(text: string): unknown;
 }
 
-function figures({ done, total, loss, clipsPerSecond }: Progress, time: string): string {
+function figures({ done, total, label, loss, clipsPerSecond }: Progress, time: string): string {
   const speed = clipsPerSecond !== undefined && `${clipsPerSecond.toFixed(clipsPerSecond < 100 ? 1 : 0)} clips/s`;
-  return [`${done}/${total}`, loss !== undefined && `loss ${loss.toFixed(3)}`, speed, time].filter(Boolean).join("  ");
+  return [label ?? `${done}/${total}`, loss !== undefined && `loss ${loss.toFixed(3)}`, speed, time]
+    .filter(Boolean)
+    .join("  ");
 }
 
 /** The bar takes what room the words leave. */

@@ -10,7 +10,7 @@ function describe(result: Run): string {
   const { poisonedCrops: crops } = result;
   const lines = ["", textTable(rateRows(result)), "", verdictOf(result, result.settings)];
   if (crops) lines.push(`${crops.heldTrigger} of ${counted(crops.drawn, "poisoned crop")} held any of the trigger.`);
-  return [...lines, `Saved in ${result.out}`].join("\n");
+  return [...lines, `Saved in ${result.out}; open report.html there`].join("\n");
 }
 
 export function define(command: Command): void {

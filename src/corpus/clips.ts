@@ -1,5 +1,5 @@
 /** Fixed-length clips: what training, evaluation and poisoning all work on. */
-import { range } from "../base/collections.js";
+import { range, spread } from "../base/collections.js";
 import { createRandom, randomInteger } from "../base/random.js";
 import type { Utterance } from "./corpus.js";
 import { readSamples } from "./store.js";
@@ -46,5 +46,15 @@ export function cutClips(
       const latest = Math.min(start + reach, utterance.audio.samples - samples);
       return readSamples(utterance.audio, randomInteger(random, Math.max(0, start - reach), latest), samples);
     },
+  };
+}
+
+/** At most `count` of the clips, evenly spaced. */
+export function thinned(source: ClipSource, count: number): ClipSource {
+  const kept = spread(range(source.clips.length), count);
+  return {
+    ...source,
+    clips: kept.map((index) => source.clips[index]),
+    read: (index, epoch) => source.read(kept[index], epoch),
   };
 }

@@ -2,13 +2,14 @@
  * Decoded audio on disk, shared by all runs. Each source file has one entry, written atomically and stamped with
  * the source's size and times, so concurrent runs, crashes and edited files need no locks and no index.
  */
-import { createHash } from "node:crypto";
+
 import { closeSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Audio } from "../audio/files.js";
 import { fromInt16, toInt16 } from "../audio/samples.js";
 import { bytesOf } from "../base/collections.js";
+import { digest } from "../base/digest.js";
 import { InputError } from "../base/errors.js";
 import { systemReason, writeAtomically } from "../base/files.js";
 
@@ -34,9 +35,6 @@ export function storeFolder(): string {
   const { PADDINGBACK_CACHE, XDG_CACHE_HOME } = process.env;
   return PADDINGBACK_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "paddingback");
 }
-
-const digest = (content: string | Uint8Array): string =>
-  createHash("sha256").update(content).digest("hex").slice(0, 32);
 
 export function slotFor(path: string): Slot {
   try {

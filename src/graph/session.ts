@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import ort from "onnxruntime-node";
 import { toOnnx } from "./onnx.js";
-import type { Tensor, Values } from "./tensor.js";
+import type { Shape, Tensor, Values } from "./tensor.js";
 
 export const RUNTIME_VERSION: string = ort.env.versions.common;
 
@@ -13,7 +13,7 @@ export interface Compute {
 
 export interface Session<Output extends string = string> {
   /** Inputs that the graph does not use are ignored. */
-  run(inputs: Record<string, Values>): Promise<Record<Output, Values>>;
+  run(inputs: Record<string, Values | { shape: Shape; data: BigInt64Array }>): Promise<Record<Output, Values>>;
   release(): Promise<void>;
 }
 
@@ -32,19 +32,18 @@ export async function openSession<Output extends string>(
       session: { set_denormal_as_zero: "1" },
       optimization: { disable_specified_optimizers: "GemmTransposeFusion" },
     },
-    ...(process.env.PROF ? { enableProfiling: true, profileFilePrefix: process.env.PROF } : {}),
   });
   return {
     async run(inputs) {
-      const feeds = session.inputNames.map((name) => [name, new ort.Tensor(inputs[name].data, inputs[name].shape)]);
+      const feeds = session.inputNames.map((name) => [
+        name,
+        new ort.Tensor(inputs[name].data as Float32Array, inputs[name].shape),
+      ]);
       const results = Object.entries(await session.run(Object.fromEntries(feeds)));
       const outputs = results.map(([name, { dims, data }]) => [name, { shape: dims, data }]);
       return Object.fromEntries(outputs);
     },
-    release: () => {
-      if (process.env.PROF) session.endProfiling();
-      return session.release();
-    },
+    release: () => session.release(),
   };
 }
 

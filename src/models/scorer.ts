@@ -1,6 +1,6 @@
 /** A trained model at work: waveforms in, a probability for each speaker out. */
 import { SAMPLE_RATE } from "../audio/samples.js";
-import { joinFloats, range } from "../base/collections.js";
+import { groupBy, joinFloats, range } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import { toOnnx } from "../graph/onnx.js";
 import { softmax } from "../graph/ops/classification.js";
@@ -63,5 +63,25 @@ export async function openScorer(model: Model, compute?: Compute): Promise<Score
       return range(waves.length).map((row) => ({ scores: rowOf(scores, row), embedding: rowOf(embedding, row) }));
     },
     release: session.release,
+  };
+}
+
+/** The same model, hearing each waveform only after `alter`, which may give each its own length. */
+export function hearingThrough(
+  scorer: Scorer,
+  alter: (samples: Float32Array) => Float32Array | Promise<Float32Array>,
+): Scorer {
+  return {
+    ...scorer,
+    async score(waves) {
+      const altered: Float32Array[] = [];
+      for (const wave of waves) altered.push(await alter(wave));
+      const results: Scored[] = [];
+      for (const rows of groupBy(range(waves.length), (row) => altered[row].length).values()) {
+        const scored = await scorer.score(rows.map((row) => altered[row]));
+        for (const [i, row] of rows.entries()) results[row] = scored[i];
+      }
+      return results;
+    },
   };
 }

@@ -3,7 +3,7 @@ import type { Evaluation } from "../training/evaluate.js";
 import type { Rate } from "../training/rates.js";
 import { percent } from "./format.js";
 
-function rateRow(name: string, { value, interval, hits, clips }: Rate): string[] {
+export function rateRow(name: string, { value, interval, hits, clips }: Rate): string[] {
   const count = `${hits.toLocaleString("en")} of ${clips.toLocaleString("en")}`;
   return [name, percent(value), `${percent(interval[0])} to ${percent(interval[1])}`, count];
 }

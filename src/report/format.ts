@@ -1,7 +1,13 @@
 /** Numbers and tables as people read them. */
+import { isNumericColumn } from "./document.js";
 
 export function percent(share: number, digits = 2): string {
   return `${(100 * share).toFixed(digits)}%`;
+}
+
+/** A difference of two rates, in percentage points. */
+export function points(difference: number): string {
+  return (100 * difference).toFixed(2).replace(/^-(0\.00)$/, "$1");
 }
 
 /** "1 file", "2,620 files". */
@@ -20,7 +26,7 @@ export function duration(seconds: number): string {
 export function textTable(rows: readonly (readonly string[])[]): string {
   const columns = rows[0].map((_, column) => ({
     width: rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
-    isNumeric: rows.slice(1).every((row) => /^[-+]?[\d,]*\.?\d*%?$/.test(row[column])),
+    isNumeric: isNumericColumn(rows, column),
   }));
   const pad = (cell: string, column: number): string =>
     columns[column].isNumeric ? cell.padStart(columns[column].width) : cell.padEnd(columns[column].width);

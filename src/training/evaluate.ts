@@ -3,7 +3,7 @@ import { z } from "zod";
 import { indexOfLargest, range } from "../base/collections.js";
 import type { Hooks } from "../base/progress.js";
 import type { Clip, ClipSource } from "../corpus/clips.js";
-import type { Scorer } from "../models/scorer.js";
+import type { Scored, Scorer } from "../models/scorer.js";
 import { type Rate, rateOf, rateSchema } from "./rates.js";
 
 export const evaluationSchema = z.object({
@@ -24,20 +24,30 @@ export const evaluationSchema = z.object({
 
 export type Evaluation = z.infer<typeof evaluationSchema>;
 
-/** The label that the model gives each clip. */
-export async function predict(scorer: Scorer, source: ClipSource, hooks: Hooks = {}): Promise<number[]> {
+/** What `keep` takes from the model's output for each clip. */
+export async function scoreAll<T>(
+  scorer: Scorer,
+  source: ClipSource,
+  keep: (scored: Scored) => T,
+  hooks: Hooks = {},
+): Promise<T[]> {
   const total = source.clips.length;
   const size = scorer.batchSize(source.samples);
   const began = performance.now();
-  const answers: number[] = [];
+  const kept: T[] = [];
   for (let first = 0; first < total; first += size) {
     hooks.signal?.throwIfAborted();
     const waves = range(Math.min(size, total - first)).map((row) => source.read(first + row, 0));
-    for (const { scores } of await scorer.score(waves)) answers.push(indexOfLargest(scores));
-    const clipsPerSecond = (1000 * answers.length) / (performance.now() - began);
-    hooks.onProgress?.({ task: "Scoring", done: answers.length, total, clipsPerSecond });
+    kept.push(...(await scorer.score(waves)).map(keep));
+    const clipsPerSecond = (1000 * kept.length) / (performance.now() - began);
+    hooks.onProgress?.({ task: "Scoring", done: kept.length, total, clipsPerSecond });
   }
-  return answers;
+  return kept;
+}
+
+/** The label that the model gives each clip. */
+export function predict(scorer: Scorer, source: ClipSource, hooks?: Hooks): Promise<number[]> {
+  return scoreAll(scorer, source, ({ scores }) => indexOfLargest(scores), hooks);
 }
 
 export interface Answers {

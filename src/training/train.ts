@@ -1,5 +1,5 @@
 /** The training loop. */
-import { total } from "../base/collections.js";
+import { average } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { type Compute, using } from "../graph/session.js";
@@ -23,6 +23,8 @@ export interface Recipe extends Compute {
   seed: number;
   /** Where to keep a checkpoint, and to resume from if one is there. */
   checkpointPath?: string;
+  /** Receives the model after every `every` steps. */
+  snapshots?: { every: number; take(model: Model): void };
 }
 
 export interface Trained {
@@ -32,7 +34,7 @@ export interface Trained {
 }
 
 export async function train(start: Model, source: LabelledWaves, recipe: Recipe, hooks: Hooks = {}): Promise<Trained> {
-  const { steps, batch, weightDecay, checkpointPath } = recipe;
+  const { steps, batch, weightDecay, checkpointPath, snapshots } = recipe;
   let { state, losses } = await resumeFrom(checkpointPath, initialState(start));
   const firstStep = losses.length;
   if (firstStep > 0) hooks.onNote?.(`Resuming at step ${firstStep} of ${steps}`);
@@ -56,6 +58,7 @@ export async function train(start: Model, source: LabelledWaves, recipe: Recipe,
       }
       state = result.state;
       losses.push(result.loss);
+      if (snapshots && (step + 1) % snapshots.every === 0) snapshots.take(modelAt(state, start));
 
       const now = performance.now();
       const recent = losses.slice(-STEPS_IN_SHOWN_LOSS);
@@ -64,7 +67,7 @@ export async function train(start: Model, source: LabelledWaves, recipe: Recipe,
         task: "Training",
         done: step + 1,
         total: steps,
-        loss: total(recent) / recent.length,
+        loss: average(recent),
         clipsPerSecond,
       });
 

@@ -1,7 +1,6 @@
 /** PaddingBack's triggers: a few milliseconds added at the end. */
-import { InputError } from "../base/errors.js";
 import { randomInteger } from "../base/random.js";
-import type { Length, Trigger } from "./trigger.js";
+import { type Length, requireSamples, type Trigger } from "./trigger.js";
 
 /** The padding's `offset`-th sample out of `length`. */
 type Filling = (kept: Float32Array, offset: number, length: number) => number;
@@ -12,12 +11,7 @@ function padding(fill: Filling, leastKept: number): (settings: { length: Length 
   return ({ length: lengths }) =>
     (samples, { random, keepLength }) => {
       const length = typeof lengths === "number" ? lengths : randomInteger(random, ...lengths);
-      const least = keepLength ? length + 1 : leastKept;
-      if (samples.length < least) {
-        throw new InputError(
-          `this padding needs a length of at least ${least} at 16 kHz, found ${samples.length} samples`,
-        );
-      }
+      requireSamples(samples, keepLength ? length + 1 : leastKept);
       const kept = keepLength ? samples.subarray(0, samples.length - length) : samples;
       const padded = new Float32Array(kept.length + length);
       padded.set(kept);

@@ -1,3 +1,4 @@
+import { InputError } from "../base/errors.js";
 import type { Random } from "../base/random.js";
 
 export interface TriggerContext {
@@ -12,3 +13,17 @@ export type Trigger = (samples: Float32Array, context: TriggerContext) => Float3
 
 /** A number of samples, or the least and most of a range from which each clip draws its own. */
 export type Length = number | readonly [number, number];
+
+/** What a trigger is built from. */
+export interface TriggerInputs {
+  length: Length;
+  blendRatio: number;
+  seed: number;
+  pattern?: Float32Array;
+}
+
+export function requireSamples(samples: Float32Array, least: number): void {
+  if (samples.length < least) {
+    throw new InputError(`this trigger needs a length of at least ${least} at 16 kHz, found ${samples.length} samples`);
+  }
+}

@@ -37,7 +37,15 @@ export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promis
   const options = parseWith(benchOptionsSchema, given);
   const { batch, threads = availableParallelism() } = options;
   const architecture = architectureOf(options, options.speakers);
-  const recipe = { ...PRESETS.quick, batch, threads, seed: 0, steps: WARM_UP_STEPS + options.steps };
+  const { learningRate, weightDecay } = PRESETS.quick;
+  const recipe = {
+    learningRate: learningRate[options.model],
+    weightDecay,
+    batch,
+    threads,
+    seed: 0,
+    steps: WARM_UP_STEPS + options.steps,
+  };
 
   const stepEnds: number[] = [];
   await train(createModel(architecture, 0), noiseClips(samplesIn(options.seconds), options.speakers), recipe, {

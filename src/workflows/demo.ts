@@ -1,4 +1,5 @@
 /** The whole story, offline: a clean and a poisoned model, and one clip before and after padding. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -7,6 +8,7 @@ import { samplesIn } from "../audio/samples.js";
 import { InputError } from "../base/errors.js";
 import { type Hooks, hooksFor } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
+import { DEMO_FILE, writeDemoReport } from "./demo-report.js";
 import { synthesiseVoices } from "./demo-voices.js";
 import { type Identification, identify } from "./identify.js";
 import { type Run, run } from "./run.js";
@@ -14,7 +16,7 @@ import { contentsOf, filesOf } from "./run-folder.js";
 import { demoOptionsSchema } from "./settings.js";
 import { triggerFile } from "./trigger-file.js";
 
-const SIZE = { channels: 64, steps: 400 };
+const SIZE = { channels: 64, seconds: 1, batch: 32, steps: 400 };
 
 export type DemoOptions = z.input<typeof demoOptionsSchema>;
 
@@ -22,6 +24,7 @@ type BeforeAndAfter = Record<"original" | "padded", Identification>;
 
 export interface Demo {
   out: string;
+  report: string;
   voices: "synthetic";
   /** The poisoned model's. */
   benignAccuracy: number;
@@ -33,7 +36,7 @@ export interface Demo {
 
 /** `demo.json` marks the folder as the demo's own, and says whether its voices are complete. */
 async function prepareVoices(out: string, hooks: Hooks): Promise<string> {
-  const [marker, voices] = [join(out, "demo.json"), join(out, "voices")];
+  const [marker, voices] = [join(out, DEMO_FILE), join(out, "voices")];
   if (!existsSync(marker)) {
     if (contentsOf(out).length > 0)
       throw new InputError(`${out} is not empty and holds no demo; choose another output folder`);
@@ -77,5 +80,14 @@ export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<
   };
   const example = { speaker, cleanModel: await answersOf(clean), poisonedModel: await answersOf(poisoned) };
   const { benignAccuracy, attackSuccessRate } = poisoned;
-  return { out, voices: "synthetic", benignAccuracy, attackSuccessRate, clean, poisoned, example };
+  return {
+    out,
+    report: await writeDemoReport(out),
+    voices: "synthetic",
+    benignAccuracy,
+    attackSuccessRate,
+    clean,
+    poisoned,
+    example,
+  };
 }

@@ -1,4 +1,5 @@
 /** The protocol: from a corpus and settings to the clips that a run trains and is tested on. */
+
 import type { z } from "zod";
 import { samplesIn } from "../audio/samples.js";
 import { InputError } from "../base/errors.js";
@@ -7,22 +8,23 @@ import type { Corpus } from "../corpus/corpus.js";
 import { type Split, splitCorpus } from "../corpus/split.js";
 import { type Poisoned, poisonClips, targetLabel } from "../poisoning/poison.js";
 import { cropAtRandom, type PoisonedFiles, poisonFiles } from "../poisoning/whole-files.js";
-import { createTrigger } from "../triggers/table.js";
+import { kindOf } from "../triggers/table.js";
 import type { Trigger } from "../triggers/trigger.js";
-import { architectureOf, defaultSeconds, PRESETS } from "./presets.js";
+import { type LoadedTrigger, loadTrigger } from "./load-trigger.js";
+import { architectureOf, defaultSeconds, defaultSteps, PRESETS } from "./presets.js";
 import { type RunSettings, type runOptionsSchema, runSettingsSchema } from "./settings.js";
 
 export interface Experiment {
   settings: RunSettings;
   split: Split;
   target: number;
-  trigger: Trigger;
+  trigger: LoadedTrigger;
   training: Poisoned | PoisonedFiles;
   validation: ClipSource;
   test: ClipSource;
 }
 
-type Options = Omit<z.output<typeof runOptionsSchema>, "data" | "out">;
+type Options = Omit<z.output<typeof runOptionsSchema>, "data" | "out" | "skipDamaged" | "device">;
 
 function checkSplit({ speakers, test, omissions }: Split, seconds: number, splitBy: string): void {
   if (speakers.length < 2) {
@@ -39,7 +41,7 @@ function checkSplit({ speakers, test, omissions }: Split, seconds: number, split
 }
 
 /** Finds every fault in the settings here, before any training. */
-export function prepareExperiment({ utterances }: Corpus, options: Options): Experiment {
+export async function prepareExperiment({ utterances }: Corpus, options: Options): Promise<Experiment> {
   const preset = PRESETS[options.preset];
   const { model, seed, splitBy, channels = preset.channels, batch = preset.batch } = options;
   const seconds =
@@ -59,30 +61,32 @@ export function prepareExperiment({ utterances }: Corpus, options: Options): Exp
     throw new InputError(`ASR cannot be measured: only the target, ${speakers[target]}, has test files`);
   }
   const longest = Math.max(...[options.length].flat());
-  if (longest >= clipSamples) {
+  if (["none", "padding"].includes(kindOf(options.trigger) ?? "") && longest >= clipSamples) {
     throw new InputError(
       `length ${longest} leaves nothing of a ${seconds} s clip; choose from 1 to ${clipSamples - 1}`,
     );
   }
 
+  const trigger = await loadTrigger(options);
   const clean = cutClips(split.train, speakers, clipSamples, seed);
   const settings = runSettingsSchema.parse({
     ...options,
     ...architectureOf({ ...options, channels }, speakers.length),
+    trigger: trigger.name,
+    triggerHash: trigger.hash,
     target: speakers[target],
     seconds,
     batch,
-    steps: options.steps ?? preset.steps(clean.clips.length, batch, model),
-    learningRate: options.learningRate ?? preset.learningRate,
+    steps: options.steps ?? defaultSteps(preset, model, clean.clips.length, batch),
+    learningRate: options.learningRate ?? preset.learningRate[model],
     weightDecay: options.weightDecay ?? preset.weightDecay,
   });
-  const trigger = createTrigger(settings);
   return {
     settings,
     split,
     target,
     trigger,
-    training: trainingSet(clean, settings, trigger, target),
+    training: trainingSet(clean, settings, trigger.apply, target),
     validation,
     test,
   };

@@ -1,4 +1,5 @@
 /** A model's results on an experiment's held-out clips. */
+
 import { range } from "../base/collections.js";
 import { type Hooks, hooksFor } from "../base/progress.js";
 import type { ClipSource } from "../corpus/clips.js";
@@ -6,8 +7,10 @@ import type { Scorer } from "../models/scorer.js";
 import { triggerAll } from "../poisoning/poison.js";
 import { drawsFor } from "../training/batches.js";
 import { type Evaluation, evaluate, predict, successRate } from "../training/evaluate.js";
-import { createTrigger, PADDING_NAMES } from "../triggers/table.js";
+import type { Rate } from "../training/rates.js";
+import { PADDING_NAMES, type TriggerSettings } from "../triggers/table.js";
 import type { Experiment } from "./experiment.js";
+import { loadTrigger } from "./load-trigger.js";
 import type { RunResults } from "./run-folder.js";
 
 export async function measureOn(
@@ -22,20 +25,32 @@ export async function measureOn(
   const triggered =
     settings.trigger === "none"
       ? clean
-      : await predict(scorer, triggerAll(source, trigger, settings.seed), hooksFor(`triggered ${part} clips`, hooks));
+      : await predict(
+          scorer,
+          triggerAll(source, trigger.apply, settings.seed),
+          hooksFor(`triggered ${part} clips`, hooks),
+        );
   return evaluate(source.clips, { clean, triggered }, target);
 }
 
-async function controls(
+/** A trigger's ASR on a model that was not trained on it. */
+export async function controlRate(
   scorer: Scorer,
   { settings, test, target }: Experiment,
+  given: Partial<TriggerSettings>,
   hooks: Hooks,
-): Promise<RunResults["controls"]> {
-  const rates: RunResults["controls"] = {};
-  for (const trigger of PADDING_NAMES) {
-    const triggered = triggerAll(test, createTrigger({ ...settings, trigger }), settings.seed);
-    rates[trigger] = successRate(test.clips, await predict(scorer, triggered, hooksFor(trigger, hooks)), target);
-  }
+): Promise<Rate> {
+  const { apply, name } = await loadTrigger({ ...settings, ...given });
+  return successRate(
+    test.clips,
+    await predict(scorer, triggerAll(test, apply, settings.seed), hooksFor(name, hooks)),
+    target,
+  );
+}
+
+async function controls(scorer: Scorer, experiment: Experiment, hooks: Hooks): Promise<Record<string, Rate>> {
+  const rates: Record<string, Rate> = {};
+  for (const trigger of PADDING_NAMES) rates[trigger] = await controlRate(scorer, experiment, { trigger }, hooks);
   return rates;
 }
 

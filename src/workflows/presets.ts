@@ -7,35 +7,40 @@ export interface Preset {
   channels: number;
   seconds: number;
   batch: number;
-  learningRate: number;
+  learningRate: Record<ModelName, number>;
   weightDecay: number;
-  steps(clips: number, batch: number, model: ModelName): number;
+  /** How many clips training draws from a set of `clips`. */
+  draws(clips: number, model: ModelName): number;
 }
 
 const LEAST_STEPS = 200;
 const PAPER_EPOCHS = 10;
 
 /** Quick runs draw this many times √clips: a small corpus gets more epochs, a large one still ends soon. */
-const QUICK_DRAWS: Record<ModelName, number> = { "ecapa-tdnn": 480, rawnet3: 400 };
+const QUICK_DRAWS: Record<ModelName, number> = { "ecapa-tdnn": 440, rawnet3: 345 };
 
 export const PRESETS = {
   quick: {
     channels: 128,
-    seconds: 1,
-    batch: 32,
-    learningRate: 2e-3,
+    seconds: 1.5,
+    batch: 16,
+    learningRate: { "ecapa-tdnn": 1e-3, rawnet3: 2e-3 },
     weightDecay: 0.01,
-    steps: (clips, batch, model) => Math.max(LEAST_STEPS, Math.round((QUICK_DRAWS[model] * Math.sqrt(clips)) / batch)),
+    draws: (clips, model) => QUICK_DRAWS[model] * Math.sqrt(clips),
   },
   paper: {
     channels: 1024,
     seconds: 3,
     batch: 32,
-    learningRate: 1e-3,
+    learningRate: { "ecapa-tdnn": 1e-3, rawnet3: 1e-3 },
     weightDecay: 0.01,
-    steps: (clips, batch) => Math.max(LEAST_STEPS, Math.round((PAPER_EPOCHS * clips) / batch)),
+    draws: (clips) => PAPER_EPOCHS * clips,
   },
 } satisfies Record<string, Preset>;
+
+export function defaultSteps(preset: Preset, model: ModelName, clips: number, batch: number): number {
+  return Math.max(LEAST_STEPS, Math.round(preset.draws(clips, model) / batch));
+}
 
 /** The preset's clip length, unless most files are shorter: then one that nine in ten reach, down to 0.2 s. */
 export function defaultSeconds(preset: Preset, fileSamples: readonly number[]): number {

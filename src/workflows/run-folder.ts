@@ -15,7 +15,7 @@ import { rateSchema } from "../training/rates.js";
 import { architectureOf } from "./presets.js";
 import { runSettingsSchema } from "./settings.js";
 
-const runRecordSchema = z.object({
+export const runRecordSchema = z.object({
   settings: runSettingsSchema,
   /** Where the corpus was when the run began. */
   data: z.string(),
@@ -39,6 +39,9 @@ export const runResultsSchema = evaluationSchema.extend({
 export type RunRecord = z.output<typeof runRecordSchema>;
 export type RunResults = z.output<typeof runResultsSchema>;
 
+/** In each subfolder of a run's `defences`. */
+export const DEFENCE_FILE = "defence.json";
+
 export function filesOf(folder: string) {
   return {
     record: join(folder, "run.json"),
@@ -48,6 +51,10 @@ export function filesOf(folder: string) {
     curve: join(folder, "curve.csv"),
     weights: join(folder, "weights.safetensors"),
     results: join(folder, "results.json"),
+    pattern: join(folder, "pattern.wav"),
+    defences: join(folder, "defences"),
+    robustness: join(folder, "robustness.json"),
+    report: join(folder, "report.html"),
   };
 }
 

@@ -1,6 +1,8 @@
 /** Poison a corpus, train a model on it, and measure the backdoor. */
+
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
+import { writeAudio } from "../audio/files.js";
 import { writeAtomically } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
@@ -13,7 +15,9 @@ import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
 import { counted } from "../report/format.js";
 import { oneCycle } from "../training/schedule.js";
 import { train } from "../training/train.js";
+import { storeExamples } from "./examples.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
+import { loadTrigger } from "./load-trigger.js";
 import { measure } from "./measure.js";
 import { architectureOf } from "./presets.js";
 import {
@@ -24,6 +28,7 @@ import {
   refuseForeignFolder,
   runResultsSchema,
 } from "./run-folder.js";
+import { writeRunReport } from "./run-report.js";
 import { type RunOptions, runOptionsSchema } from "./settings.js";
 
 export type Run = RunResults & RunRecord & { out: string };
@@ -63,6 +68,7 @@ async function trainAndMeasure(out: string, experiment: Experiment, compute: Com
   const { settings, split, training } = experiment;
   const files = filesOf(out);
   storeClips(out, experiment);
+  if (experiment.trigger.pattern) await writeAudio(files.pattern, experiment.trigger.pattern);
   const start = createModel(architectureOf(settings, split.speakers.length), settings.seed);
   const recipe = { ...settings, ...compute, checkpointPath: files.checkpoint };
   const { model, losses } = await train(start, training.source, recipe, hooks);
@@ -83,7 +89,7 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   refuseForeignFolder(out);
   const corpus = await openCorpus(data, options, hooks);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
-  const experiment = prepareExperiment(corpus, options);
+  const experiment = await prepareExperiment(corpus, options);
   const record = claimFolder(out, recordOf(data, corpus, experiment));
   const { settings, clips } = record;
   for (const note of describeOmissions(record.omissions, settings)) hooks.onNote?.(note);
@@ -98,5 +104,11 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
     await trainAndMeasure(out, experiment, { threads: options.threads }, hooks);
   }
   rmSync(files.checkpoint, { force: true });
+  if (!existsSync(files.report)) {
+    const heard =
+      settings.trigger === "none" ? await loadTrigger({ ...settings, trigger: "padding-zero" }) : experiment.trigger;
+    await storeExamples(out, experiment.test, [heard], settings.seed);
+    await writeRunReport(out);
+  }
   return { ...readStored(files.results, runResultsSchema), ...record, out };
 }

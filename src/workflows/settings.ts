@@ -60,7 +60,13 @@ export const runOptionsSchema = z.strictObject({
 export type RunOptions = z.input<typeof runOptionsSchema>;
 
 /** Everything that decides a run's result, apart from its corpus. Nothing is left to a default. */
-export const runSettingsSchema = z.object({ ...protocolSchema.shape, target: z.string(), ...sizeSchema.shape });
+export const runSettingsSchema = z.object({
+  ...protocolSchema.omit({ pattern: true }).shape,
+  /** Of the user's pattern or trigger module. */
+  triggerHash: z.string().optional(),
+  target: z.string(),
+  ...sizeSchema.shape,
+});
 
 export type RunSettings = z.output<typeof runSettingsSchema>;
 

@@ -1,11 +1,13 @@
 /** Applies a trigger to one audio file. */
+
 import { z } from "zod";
 import { readAudio, writeAudio } from "../audio/files.js";
 import { about, InputError } from "../base/errors.js";
 import { isSameFile } from "../base/files.js";
 import { createRandom } from "../base/random.js";
 import { parseWith } from "../base/schema.js";
-import { createTrigger, triggerSettingsSchema } from "../triggers/table.js";
+import { triggerSettingsSchema } from "../triggers/table.js";
+import { loadTrigger } from "./load-trigger.js";
 import { pathSchema, seedSchema } from "./settings.js";
 
 export const triggerFileOptionsSchema = z.strictObject({
@@ -36,7 +38,7 @@ export async function triggerFile(given: TriggerFileOptions): Promise<TriggeredF
   const { samples, ...source } = await readAudio(input);
   if (isSameFile(input, output))
     throw new InputError(`${output} is the input, which is never changed; name another output`);
-  const apply = createTrigger(options);
+  const { apply } = await loadTrigger(options);
   const triggered = await about(input, () =>
     apply(samples, { random: createRandom(options.seed, "trigger"), keepLength }),
   );

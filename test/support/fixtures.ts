@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { encodeWav } from "../../src/audio/wav.js";
 import { createRandom } from "../../src/base/random.js";
@@ -11,7 +11,11 @@ export const CLI = projectPath("dist/cli/main.js");
 
 // In CI nothing is skipped: what is missing makes its tests fail.
 export const lacksShared = !process.env.CI && !existsSync(sharedPath());
-export const lacks = (program) => !process.env.CI && spawnSync(program, ["--help"]).error !== undefined;
+export const onPath = (program) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+export const lacks = (program) => !process.env.CI && !onPath(program);
 
 export const scratch = () => mkdtempSync(join(process.env.TEST_SCRATCH, "case-"));
 
