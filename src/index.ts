@@ -1,6 +1,7 @@
 /** The public API. Each workflow takes its command's flags in camel case and returns what `--json` prints. */
 export { type Audio, readAudio, writeAudio } from "./audio/files.js";
 export { SAMPLE_RATE } from "./audio/samples.js";
+export type { Finding } from "./audit/finding.js";
 export { InputError } from "./base/errors.js";
 export type { Hooks, Progress } from "./base/progress.js";
 export type { Defence, DefenceContext, Stage } from "./defences/defence.js";
@@ -21,8 +22,10 @@ export { type Defended, type DefendOptions, defend } from "./workflows/defend.js
 export { type Demo, type DemoOptions, demo } from "./workflows/demo.js";
 export { type Exported, type ExportOptions, exportOnnx } from "./workflows/export.js";
 export { type Identification, type Identifications, type IdentifyOptions, identify } from "./workflows/identify.js";
+export { type PoisonedCopy, type PoisonOptions, poison } from "./workflows/poison.js";
 export { type RobustnessOptions, robustness } from "./workflows/robustness.js";
 export { type Run, run } from "./workflows/run.js";
+export { type Scan, type ScanOptions, scan } from "./workflows/scan.js";
 export type { RunOptions, RunSettings } from "./workflows/settings.js";
 export { type StealthOptions, stealth } from "./workflows/stealth.js";
 export { type TriggeredFile, type TriggerFileOptions, triggerFile } from "./workflows/trigger-file.js";

@@ -12,13 +12,14 @@ const ORDER = [
   "models",
   "training",
   "stealth",
+  "audit",
   "defences",
   "report",
   "workflows",
   "study",
   "cli",
 ];
-const BLIND_TO_POISONING = ["training", "defences"];
+const BLIND_TO_POISONING = ["training", "audit", "defences"];
 
 test("a folder imports only from those before it", () => {
   const folders = readdirSync(projectPath("src")).filter((name) => !name.includes("."));

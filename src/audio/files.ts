@@ -24,10 +24,14 @@ function decode(bytes: Buffer): Recording | Promise<Recording> {
   throw new InputError(bytes.length === 0 ? "the file is empty" : "not a WAV or FLAC file");
 }
 
-/** A damaged file is refused, never read in part. */
-export async function readAudio(path: string): Promise<Audio> {
+/** At the file's own rate. A damaged file is refused, never read in part. */
+export async function readRecording(path: string): Promise<Recording> {
   const bytes = readInput(path);
-  const { samples, sampleRate, channels } = await about(path, () => decode(bytes));
+  return about(path, () => decode(bytes));
+}
+
+export async function readAudio(path: string): Promise<Audio> {
+  const { samples, sampleRate, channels } = await readRecording(path);
   return {
     samples: sampleRate === SAMPLE_RATE ? samples : (await loadResampler())(samples, sampleRate, SAMPLE_RATE),
     sourceRate: sampleRate,

@@ -1,7 +1,7 @@
 /** Reading and writing whole files, with errors that name the file. */
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { InputError, messageOf } from "./errors.js";
 
@@ -57,4 +57,10 @@ export function isPartialWrite(path: string): boolean {
 export function isSameFile(first: string, second: string): boolean {
   const [a, b] = [first, second].map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
   return a !== undefined && b !== undefined && a.dev === b.dev && a.ino === b.ino;
+}
+
+/** Whether `path`, which need not exist yet, is `folder` or lies below it. */
+export function isInside(path: string, folder: string): boolean {
+  const full = resolve(path);
+  return isSameFile(full, folder) || (dirname(full) !== full && isInside(dirname(full), folder));
 }

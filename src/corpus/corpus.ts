@@ -5,7 +5,7 @@ import { SAMPLE_RATE } from "../audio/samples.js";
 import { total } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
-import { decodeAll } from "./decode-all.js";
+import { decodeAll } from "./decode.js";
 import { type CorpusFile, listFolders } from "./folders.js";
 import type { StoredAudio } from "./store.js";
 

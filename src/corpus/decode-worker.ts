@@ -1,5 +1,4 @@
-/** A worker thread of `decodeAll`: a path in, its result out. */
-import { parentPort } from "node:worker_threads";
-import { decodeIntoStore } from "./decode-one.js";
+import { serve } from "../base/workers.js";
+import { DECODING } from "./decode.js";
 
-parentPort?.on("message", async (path: string) => parentPort?.postMessage(await decodeIntoStore(path)));
+serve(DECODING);

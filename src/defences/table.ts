@@ -1,8 +1,10 @@
 /** Every defence by name. */
+
 import { keysOf } from "../base/collections.js";
 import type { Defence, DefenceSettings } from "./defence.js";
 import { fineTune } from "./fine-tune.js";
 import { prune } from "./prune.js";
+import { stripPadding } from "./strip-padding.js";
 
 export interface DefenceEntry {
   defend: Defence;
@@ -15,6 +17,7 @@ export interface DefenceEntry {
 export const DEFENCES = {
   "fine-tune": { defend: fineTune, unit: "Epoch", uses: ["epochs", "learningRate"] },
   prune: { defend: prune, unit: "Share pruned", uses: ["ratio"] },
+  "strip-padding": { defend: stripPadding, unit: "Applied", uses: [] },
 } satisfies Record<string, DefenceEntry>;
 
 export const DEFENCE_NAMES = keysOf(DEFENCES);

@@ -14,6 +14,14 @@ function naming(items: readonly string[], noun: string, sentence: (count: string
   return items.length > 0 ? [`${sentence(counted(items.length, noun))}: ${listSome(items, most)}`] : [];
 }
 
+export function describeListing({
+  layout,
+  speakers,
+  files,
+}: Pick<CorpusSummary, "layout" | "speakers" | "files">): string {
+  return `Found ${LAYOUTS[layout]}: ${counted(speakers, "speaker")}, ${counted(files, "file")}`;
+}
+
 export function describeCorpus({
   layout,
   speakers,
@@ -25,7 +33,7 @@ export function describeCorpus({
   damaged,
 }: CorpusSummary): string[] {
   return [
-    `Found ${LAYOUTS[layout]}: ${counted(speakers, "speaker")}, ${counted(files, "file")}, ${duration(hours * 3600)}`,
+    `${describeListing({ layout, speakers, files })}, ${duration(hours * 3600)}`,
     ...(resampled > 0 ? [`Resampled ${counted(resampled, "file")} to 16 kHz`] : []),
     ...(mixedDown > 0 ? [`Mixed ${counted(mixedDown, "file")} down to mono`] : []),
     ...naming(unsupported, "file", (count) => `Left out ${count} in formats other than WAV and FLAC`),

@@ -36,6 +36,7 @@ export type Block =
   | { kind: "verdicts"; verdicts: Verdict[] }
   | { kind: "figures"; figures: Figure[] }
   | { kind: "listening"; examples: Examples }
+  | { kind: "player"; label: string; samples: Float32Array }
   /** Shut until the reader opens it. */
   | { kind: "folded"; summary: string; blocks: Block[] };
 

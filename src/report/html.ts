@@ -36,12 +36,14 @@ function tableHtml({ caption, rows }: Table): Markup {
 <tbody>${body.map((row) => html`<tr>${row.map(cell)}</tr>`)}</tbody></table></div>`;
 }
 
+function playerHtml(label: string, samples: Float32Array, row: string | number = ""): Markup {
+  const source = `data:audio/wav;base64,${encodeWav(samples, 16).toString("base64")}`;
+  return html`<audio controls preload="metadata" aria-label="${label}" data-row="${row}" src="${source}"></audio>`;
+}
+
 function listeningHtml({ clean, triggered }: Examples): Markup {
-  const players = (label: string, row: string | number, clips: Float32Array[]): Markup => {
-    const player = (samples: Float32Array, index: number): Markup =>
-      html`<audio controls preload="metadata" aria-label="${label}, clip ${index + 1}" data-row="${row}" src="data:audio/wav;base64,${encodeWav(samples, 16).toString("base64")}"></audio>`;
-    return html`<div class="players"><span>${label}</span>${clips.map(player)}</div>`;
-  };
+  const players = (label: string, row: string | number, clips: Float32Array[]): Markup =>
+    html`<div class="players"><span>${label}</span>${clips.map((clip, i) => playerHtml(`${label}, clip ${i + 1}`, clip, row))}</div>`;
   return html`${players("clean", "clean", clean)}${triggered.map(({ trigger, clips }, row) => players(trigger, row, clips))}
 <div class="abx"><b>Blind ABX test</b>
 <p>One of A and B is clean and the other triggered. X is one of the two. All three are equally long.</p>
@@ -68,6 +70,8 @@ function blockHtml(block: Block): Markup {
       )}</ul>`;
     case "figures":
       return html`<div class="figures">${block.figures.map(({ svg, caption }) => html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`)}</div>`;
+    case "player":
+      return playerHtml(block.label, block.samples);
     case "listening":
       return listeningHtml(block.examples);
     case "folded":

@@ -16,27 +16,32 @@ const milliseconds = (samples: number): number => (1000 * samples) / SAMPLE_RATE
 export interface Ending {
   samples: Float32Array;
   join?: number;
+  /** Shows all of it, not just the end. */
+  isWhole?: boolean;
 }
 
 /** The last stretch of the clip, in milliseconds before its end. */
-function zoom({ samples, join }: Ending) {
-  const shown = Math.min(samples.length, Math.max(LEAST_ZOOM, 2 * (samples.length - (join ?? samples.length))));
+function zoom({ samples, join, isWhole }: Ending) {
+  const wanted = Math.max(LEAST_ZOOM, 2 * (samples.length - (join ?? samples.length)));
+  const shown = isWhole ? samples.length : Math.min(samples.length, wanted);
   const x = { label: "ms from the end", domain: [-milliseconds(shown), 0], ticks: 5 };
   const joins = join === undefined ? [] : [milliseconds(join - samples.length)];
   return { first: samples.length - shown, shown, x, joins };
 }
 
-export function waveformFigure(clean: Float32Array, triggered: Ending): string {
-  const { first, shown, x, joins } = zoom(triggered);
-  const trace = (samples: Float32Array, index: number): Plot.Markish =>
+/** With `clean`, that is drawn underneath. */
+export function waveformFigure(ending: Ending, clean?: Float32Array): string {
+  const { first, shown, x, joins } = zoom(ending);
+  const traces = (clean ? [clean, ending.samples] : [ending.samples]).map((samples, index) =>
     Plot.line(range(shown), {
       x: (i: number) => milliseconds(i - shown),
       y: (i: number) => samples[first + i],
       stroke: colourOf(index),
       strokeWidth: 1,
-    });
-  const marks = [trace(clean, 0), trace(triggered.samples, 1), Plot.ruleX(joins, { strokeDasharray: "4 3" })];
-  return draw({ x, y: { label: "Amplitude", ticks: 5 }, marks }, ["clean", "triggered"]);
+    }),
+  );
+  const marks = [...traces, Plot.ruleX(joins, { strokeDasharray: "4 3" })];
+  return draw({ x, y: { label: "Amplitude", ticks: 5 }, marks }, clean ? ["clean", "triggered"] : []);
 }
 
 async function spectrogramPng(
@@ -68,7 +73,7 @@ async function spectrogramPng(
 export async function spectrogramFigure(ending: Ending, other: Float32Array): Promise<string> {
   const { first, shown, x, joins } = zoom(ending);
   const src = await spectrogramPng(ending.samples, first, shown, other);
-  const frame = { width: 440, height: 220, marginLeft: 46, marginRight: 20, marginTop: 28, marginBottom: 38 };
+  const frame = { width: 440, height: 220, marginLeft: 52, marginRight: 20, marginTop: 28, marginBottom: 38 };
   const size = {
     width: frame.width - frame.marginLeft - frame.marginRight,
     height: frame.height - frame.marginTop - frame.marginBottom,

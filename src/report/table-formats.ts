@@ -23,12 +23,13 @@ function defuse(cell: string): string {
   return /^[=+\-@\t\r]/.test(cell) && !/^[-+][\d.]+%?$/.test(cell) ? `'${cell}` : cell;
 }
 
+export function csvOf(rows: readonly (readonly string[])[]): string {
+  return stringify(rows.map((row) => row.map(defuse)));
+}
+
 /** The byte-order mark makes Excel read it as UTF-8. */
 export function toCsv({ rows }: Table): string {
-  return stringify(
-    rows.map((row) => row.map((cell) => (cell === "–" ? "" : defuse(cell)))),
-    { bom: true },
-  );
+  return `\uFEFF${csvOf(rows.map((row) => row.map((cell) => (cell === "–" ? "" : cell))))}`;
 }
 
 function escapeLatex(content: string): string {

@@ -1,4 +1,5 @@
 /** Writes any output folder's report again from its stored results. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -7,6 +8,7 @@ import { parseWith } from "../base/schema.js";
 import { DEMO_FILE, writeDemoReport } from "../workflows/demo-report.js";
 import { filesOf } from "../workflows/run-folder.js";
 import { writeRunReport } from "../workflows/run-report.js";
+import { SCAN_FILE, writeScanReport } from "../workflows/scan-report.js";
 import { pathSchema } from "../workflows/settings.js";
 import { STEALTH_FILE, writeStealthReport } from "../workflows/stealth.js";
 import { STUDY_FILE } from "./folder.js";
@@ -22,5 +24,6 @@ export async function report(given: ReportOptions): Promise<{ report: string }> 
   if (existsSync(filesOf(folder).record)) return { report: await writeRunReport(folder) };
   if (existsSync(join(folder, DEMO_FILE))) return { report: await writeDemoReport(folder) };
   if (existsSync(join(folder, STEALTH_FILE))) return { report: await writeStealthReport(folder) };
-  throw new InputError(`${folder} is not the output folder of a run, demo, study or stealth command`);
+  if (existsSync(join(folder, SCAN_FILE))) return { report: await writeScanReport(folder) };
+  throw new InputError(`${folder} is not the output folder of a run, demo, study, stealth or scan command`);
 }

@@ -29,7 +29,7 @@ export async function exampleSectionsOf(examples: Examples): Promise<Section[]> 
   for (const [index, { trigger }] of examples.triggered.entries()) {
     const ending = endings[index];
     const figures: Figure[] = [
-      { name: `waveform-${trigger}`, caption: `${trigger}: the waveform's ending`, svg: waveformFigure(clean, ending) },
+      { name: `waveform-${trigger}`, caption: `${trigger}: the waveform's ending`, svg: waveformFigure(ending, clean) },
       {
         name: `spectrogram-${trigger}`,
         caption: `${trigger}: the same stretch, over 80 dB`,

@@ -1,0 +1,4 @@
+import { serve } from "../base/workers.js";
+import { INSPECTION } from "./inspect.js";
+
+serve(INSPECTION);
