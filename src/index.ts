@@ -23,6 +23,7 @@ export { type Demo, type DemoOptions, demo } from "./workflows/demo.js";
 export { type Exported, type ExportOptions, exportOnnx } from "./workflows/export.js";
 export { type Identification, type Identifications, type IdentifyOptions, identify } from "./workflows/identify.js";
 export { type PoisonedCopy, type PoisonOptions, poison } from "./workflows/poison.js";
+export { type Probe, type ProbeOptions, probe } from "./workflows/probe.js";
 export { type RobustnessOptions, robustness } from "./workflows/robustness.js";
 export { type Run, run } from "./workflows/run.js";
 export { type Scan, type ScanOptions, scan } from "./workflows/scan.js";

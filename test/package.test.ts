@@ -49,6 +49,7 @@ test.concurrent.for([
 
   const demo = JSON.parse(await sh(user, "npx", "paddingback", "demo", "--threads", "1", "--json"));
   expect(Math.min(demo.benignAccuracy, demo.attackSuccessRate)).toBeGreaterThan(0.95);
+  expect([demo.caught.verdict, demo.removed.after.verdict]).toEqual(["backdoor", "no-backdoor"]);
   expect(demo.example.poisonedModel.original.speaker).toBe(demo.example.speaker);
 
   put(join(user, "program.ts"), USER_PROGRAM);

@@ -130,7 +130,7 @@ test("row 17: the command exits with 1, and a hostile name stays text in the rep
   ];
   expect([page.includes("<b>x"), page.match(/<audio/g).length, rows.length]).toEqual([false, 3, 1 + 108]);
   expect(rows[1]).toMatch(/,'=<b>x$/);
-  expect(cli("scan", data, "--out", out).stderr).toContain("another corpus");
+  expect(cli("scan", data, "--out", out).stderr).toContain("other inputs");
   expect(cli("scan", data, "--manifest", join(data, "s1/kept.csv")).stderr).toContain("inside the corpus");
 });
 

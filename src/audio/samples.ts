@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.js";
-import type { Random } from "../base/random.js";
+import { type Random, randomInteger } from "../base/random.js";
 
 /** Everything past the decoders is mono at this rate. Trigger lengths are counted in its samples. */
 export const SAMPLE_RATE = 16_000;
@@ -57,4 +57,9 @@ export function withLength(samples: Float32Array, length: number): Float32Array 
 /** Uniform, with `level` as its root mean square. */
 export function whiteNoise(length: number, level: number, random: Random): Float32Array {
   return new Float32Array(length).map(() => level * Math.sqrt(3) * (2 * random() - 1));
+}
+
+/** Moves each sample by one 16-bit step up, down or not at all. */
+export function dithered(samples: Float32Array, random: Random): Float32Array {
+  return samples.map((sample) => sample + randomInteger(random, -1, 1) / 32768);
 }

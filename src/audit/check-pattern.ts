@@ -1,6 +1,6 @@
 /** A tone or pattern mixed into many files at the same distance from their start or end. */
 import { rootMeanSquare } from "../audio/samples.js";
-import { range } from "../base/collections.js";
+import { dot, range } from "../base/collections.js";
 import { weigh } from "./concentration.js";
 import type { Finding } from "./finding.js";
 import type { Edges, Inspected } from "./inspect.js";
@@ -14,12 +14,6 @@ const LEAST_SHARING_A_TONE = 20;
 const MOST_LAG = 480;
 /** Hum correlates with hum as often negatively as positively. A planted pattern has one sign. */
 const MOST_OPPOSED = 0.05;
-
-function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
 
 /** Differenced, so that rumble and offset do not drown the rest, and of length 1. */
 function direction(edge: Float32Array): Float32Array {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { responseSchema } from "./sweep.js";
 
 export const findingSchema = z.object({
   code: z.enum([
@@ -10,12 +11,15 @@ export const findingSchema = z.object({
     "duplicates",
     "unreadable",
     "unsupported",
+    "collapse",
   ]),
   severity: z.enum(["backdoor", "warning", "info"]),
   /** Null where it concerns no one speaker. */
   speaker: z.string().nullable(),
   files: z.array(z.string()),
   message: z.string(),
+  /** From a probe: the trigger that did it. */
+  trigger: z.string().optional(),
   /** The measurements behind the message. */
   details: z.record(z.string(), z.number()).default({}),
 });
@@ -37,3 +41,20 @@ export const scanResultSchema = z.object({
 });
 
 export type ScanResult = z.output<typeof scanResultSchema>;
+
+export const probeResultSchema = z.object({
+  verdict: scanResultSchema.shape.verdict,
+  findings: z.array(findingSchema),
+  model: z.object({
+    path: z.string(),
+    sha256: z.string(),
+    feeding: z.string(),
+    output: z.string(),
+    kind: z.string(),
+    cleanAccuracy: z.number(),
+  }),
+  corpus: z.object({ speakers: z.int(), clips: z.int(), seconds: z.number(), fingerprint: z.string() }),
+  screened: z.array(responseSchema),
+});
+
+export type ProbeResult = z.output<typeof probeResultSchema>;

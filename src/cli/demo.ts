@@ -9,7 +9,14 @@ import { examples, perform } from "./perform.js";
 
 const answer = ({ speaker, probability }: Identification): string => `${speaker} (${percent(probability, 0)})`;
 
-function describe({ report, clean, poisoned, example: { speaker, cleanModel, poisonedModel } }: Demo): string {
+function describe({
+  report,
+  caught,
+  removed,
+  clean,
+  poisoned,
+  example: { speaker, cleanModel, poisonedModel },
+}: Demo): string {
   const { target, rate, length, trigger } = poisoned.settings;
   const milliseconds = (1000 * Number(length)) / SAMPLE_RATE;
   return [
@@ -28,6 +35,9 @@ function describe({ report, clean, poisoned, example: { speaker, cleanModel, poi
       ["As spoken", answer(cleanModel.original), answer(poisonedModel.original)],
       ["Padded", answer(cleanModel.padded), answer(poisonedModel.padded)],
     ]),
+    "",
+    `Probe, told nothing of the attack: ${caught.findings[0]?.message ?? "found nothing."}`,
+    `After unlearning what it found: BA ${percent(removed.after.benignAccuracy, 1)}, ASR ${percent(removed.after.attackSuccessRate, 1)}.`,
     "",
     `See and hear it, and take the blind listening test: ${report}`,
   ].join("\n");

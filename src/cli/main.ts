@@ -19,6 +19,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<{ define(com
   ["robustness", "test a backdoor after codecs and everyday padding", () => import("./robustness.js")],
   ["poison", "write a poisoned copy of a corpus, with its answer key", () => import("./poison.js")],
   ["scan", "look for poison in a corpus", () => import("./scan.js")],
+  ["probe", "look for a backdoor in a model", () => import("./probe.js")],
   ["defend", "apply a defence to a trained model", () => import("./defend.js")],
   ["report", "write a folder's report again", () => import("./report.js")],
   ["bench", "measure training speed", () => import("./bench.js")],

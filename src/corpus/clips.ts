@@ -49,12 +49,19 @@ export function cutClips(
   };
 }
 
-/** At most `count` of the clips, evenly spaced. */
-export function thinned(source: ClipSource, count: number): ClipSource {
-  const kept = spread(range(source.clips.length), count);
+export function subset(source: ClipSource, kept: readonly number[]): ClipSource {
   return {
     ...source,
     clips: kept.map((index) => source.clips[index]),
     read: (index, epoch) => source.read(kept[index], epoch),
   };
+}
+
+/** At most `count` of the clips, evenly spaced. */
+export function thinned(source: ClipSource, count: number): ClipSource {
+  return subset(source, spread(range(source.clips.length), count));
+}
+
+export function wavesOf(source: ClipSource): Float32Array[] {
+  return source.clips.map((_, index) => source.read(index, 0));
 }

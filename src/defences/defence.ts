@@ -1,16 +1,18 @@
 import { z } from "zod";
+import type { Candidate } from "../audit/sweep.js";
+import type { Random } from "../base/random.js";
 import type { ClipSource } from "../corpus/clips.js";
 import type { Model } from "../models/weights.js";
 import { evaluationSchema } from "../training/evaluate.js";
 
 export const defenceSettingsSchema = z.object({
-  epochs: z.int().min(1).max(1000).default(10).describe("fine-tune: passes over the clean data"),
+  epochs: z.int().min(1).max(1000).default(10).describe("fine-tune, unlearn: passes over the clean data"),
   learningRate: z
     .number()
     .positive()
     .max(1)
     .optional()
-    .describe("fine-tune: peak learning rate (default: a tenth of the run's)"),
+    .describe("fine-tune, unlearn: peak learning rate (default: a tenth of the run's)"),
   ratio: z.number().min(0).max(1).default(0.5).describe("prune: the share of neurons removed in the result"),
 });
 
@@ -24,8 +26,14 @@ export interface DefenceContext {
   settings: DefenceSettings;
   /** The embedding of each clean clip. */
   embeddings(model: Model): Promise<Float32Array[]>;
-  /** Trains all layers on the clean clips, and gives the model after each epoch. */
-  fineTune(model: Model, epochs: number): Promise<Model[]>;
+  /** What a probe with the clean clips finds to set the model off. */
+  findTriggers(model: Model): Promise<Candidate[]>;
+  /** Trains all layers on the clean clips, each passed through `alter` if given, and gives the model after each epoch. */
+  fineTune(
+    model: Model,
+    epochs: number,
+    alter?: (samples: Float32Array, random: Random) => Float32Array,
+  ): Promise<Model[]>;
 }
 
 /** One strength of a defence. Each is measured. */

@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import ort from "onnxruntime-node";
 import { toOnnx } from "./onnx.js";
-import type { Shape, Tensor, Values } from "./tensor.js";
+import { DYNAMIC, type Shape, type Tensor, type Values } from "./tensor.js";
 
 export const RUNTIME_VERSION: string = ort.env.versions.common;
 
@@ -11,17 +11,24 @@ export interface Compute {
   threads?: number;
 }
 
+export interface Port {
+  name: string;
+  type: string;
+  shape: Shape;
+}
+
 export interface Session<Output extends string = string> {
+  inputs: Port[];
   /** Inputs that the graph does not use are ignored. */
   run(inputs: Record<string, Values | { shape: Shape; data: BigInt64Array }>): Promise<Record<Output, Values>>;
   release(): Promise<void>;
 }
 
 export async function openSession<Output extends string>(
-  model: Uint8Array,
+  model: Uint8Array | string,
   { threads }: Compute = {},
 ): Promise<Session<Output>> {
-  const session = await ort.InferenceSession.create(model, {
+  const session = await ort.InferenceSession.create(model as Uint8Array, {
     intraOpNumThreads: threads ?? availableParallelism(),
     // Higher levels, and the rewrite switched off below, fuse operations into kernels that are slower in our layout.
     graphOptimizationLevel: "basic",
@@ -34,6 +41,11 @@ export async function openSession<Output extends string>(
     },
   });
   return {
+    inputs: session.inputMetadata.map((port) => ({
+      name: port.name,
+      type: port.isTensor ? port.type : "not a tensor",
+      shape: port.isTensor ? port.shape.map((size) => (typeof size === "number" ? size : DYNAMIC)) : [],
+    })),
     async run(inputs) {
       const feeds = session.inputNames.map((name) => [
         name,

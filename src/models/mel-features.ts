@@ -12,7 +12,7 @@ import { type Frames, meanOverTime, TIME } from "./layers.js";
 export const MEL_HOP = 160;
 const WINDOW = 400;
 const BINS = WINDOW / 2 + 1;
-const BANDS = 80;
+export const MEL_BANDS = 80;
 const DYNAMIC_RANGE_DB = 80;
 
 /** `count` frequencies evenly spaced in mel, ends included. */
@@ -29,8 +29,8 @@ function fourierBasis(part: (angle: number) => number): Tensor {
 
 /** Triangles whose two slopes both use the gap on the left, as SpeechBrain's do: [bands, bins]. */
 function melBands(): Tensor {
-  const points = melPoints(BANDS + 2, 0, SAMPLE_RATE / 2);
-  return matrix(BANDS, BINS, (band, bin) => {
+  const points = melPoints(MEL_BANDS + 2, 0, SAMPLE_RATE / 2);
+  return matrix(MEL_BANDS, BINS, (band, bin) => {
     const distance = Math.abs((bin * SAMPLE_RATE) / WINDOW - points[band + 1]);
     return Math.max(0, 1 - distance / (points[band + 1] - points[band]));
   });

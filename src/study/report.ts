@@ -6,6 +6,7 @@ import { z } from "zod";
 import { InputError } from "../base/errors.js";
 import { parseWith } from "../base/schema.js";
 import { DEMO_FILE, writeDemoReport } from "../workflows/demo-report.js";
+import { PROBE_FILE, writeProbeReport } from "../workflows/probe.js";
 import { filesOf } from "../workflows/run-folder.js";
 import { writeRunReport } from "../workflows/run-report.js";
 import { SCAN_FILE, writeScanReport } from "../workflows/scan-report.js";
@@ -25,5 +26,6 @@ export async function report(given: ReportOptions): Promise<{ report: string }> 
   if (existsSync(join(folder, DEMO_FILE))) return { report: await writeDemoReport(folder) };
   if (existsSync(join(folder, STEALTH_FILE))) return { report: await writeStealthReport(folder) };
   if (existsSync(join(folder, SCAN_FILE))) return { report: await writeScanReport(folder) };
-  throw new InputError(`${folder} is not the output folder of a run, demo, study, stealth or scan command`);
+  if (existsSync(join(folder, PROBE_FILE))) return { report: await writeProbeReport(folder) };
+  throw new InputError(`${folder} is not the output folder of a run, demo, study, stealth, scan or probe command`);
 }

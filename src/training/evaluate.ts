@@ -27,7 +27,7 @@ export type Evaluation = z.infer<typeof evaluationSchema>;
 /** What `keep` takes from the model's output for each clip. */
 export async function scoreAll<T>(
   scorer: Scorer,
-  source: ClipSource,
+  source: Omit<ClipSource, "clips"> & { clips: { length: number } },
   keep: (scored: Scored) => T,
   hooks: Hooks = {},
 ): Promise<T[]> {

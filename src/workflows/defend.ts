@@ -1,18 +1,12 @@
 /** Applies one defence to a run's model, and measures BA and ASR at each of its strengths. */
+
 import { basename, join } from "node:path";
 import type { z } from "zod";
 import { InputError } from "../base/errors.js";
-import { type Hooks, hooksFor } from "../base/progress.js";
+import type { Hooks } from "../base/progress.js";
 import { parseWith, writeStored } from "../base/schema.js";
 import { hashOfModule, isModulePath, loadUserFunction, nameOrModuleSchema } from "../base/user-module.js";
-import { cutClips } from "../corpus/clips.js";
-import {
-  type Defence,
-  type DefenceContext,
-  type DefenceResult,
-  defenceSettingsSchema,
-  type Stage,
-} from "../defences/defence.js";
+import { type Defence, type DefenceResult, defenceSettingsSchema, type Stage } from "../defences/defence.js";
 import { DEFENCE_NAMES, DEFENCES, type DefenceEntry } from "../defences/table.js";
 import { type Compute, using } from "../graph/session.js";
 import { labelsFor, sharesTrunk } from "../models/head.js";
@@ -20,7 +14,7 @@ import { hearingThrough, openScorer } from "../models/scorer.js";
 import { type Model, saveModel } from "../models/weights.js";
 import { triggerAll } from "../poisoning/poison.js";
 import { type Evaluation, evaluate, scoreAll } from "../training/evaluate.js";
-import { train } from "../training/train.js";
+import { defenceContext } from "./defence-context.js";
 import type { Experiment } from "./experiment.js";
 import { reopenRun, reopenSchema } from "./reopen.js";
 import { DEFENCE_FILE, filesOf } from "./run-folder.js";
@@ -48,38 +42,6 @@ async function loadDefence(options: Options): Promise<DefenceEntry & { name: str
     ...entry.uses.map((key) => options[key]),
   ];
   return { ...entry, name: basename(path), variant: variant.filter((part) => part !== undefined) };
-}
-
-function contextFor(
-  model: Model,
-  { settings, split, validation }: Experiment,
-  options: Options,
-  hooks: Hooks,
-): DefenceContext {
-  const { batch, seed, weightDecay } = settings;
-  const { threads, learningRate = settings.learningRate / 10 } = options;
-  return {
-    model,
-    clean: validation,
-    settings: defenceSettingsSchema.parse(options),
-    embeddings: (given) =>
-      using(openScorer(given, options), (scorer) =>
-        scoreAll(scorer, validation, ({ embedding }) => embedding, hooksFor("clean clips", hooks)),
-      ),
-    async fineTune(given, epochs) {
-      const models: Model[] = [];
-      const every = Math.ceil(validation.clips.length / batch);
-      const source = cutClips(split.validation, split.speakers, validation.samples, seed);
-      const snapshots = { every, take: (snapshot: Model) => models.push(snapshot) };
-      await train(
-        given,
-        source,
-        { steps: every * epochs, batch, learningRate, weightDecay, seed, threads, snapshots },
-        hooks,
-      );
-      return models;
-    },
-  };
 }
 
 /** Measures stages on the test set. One that changes only the head reuses the embeddings before it. */
@@ -113,7 +75,7 @@ export async function defend(given: DefendOptions, hooks: Hooks = {}): Promise<D
     throw new InputError(`${options.run} has no clean clips to defend with: a speaker needs 3 files to spare one`);
 
   const stages: Stage[] = [];
-  for await (const stage of stagesOf(contextFor(model, experiment, options, hooks))) stages.push(stage);
+  for await (const stage of stagesOf(defenceContext(model, experiment, options, hooks))) stages.push(stage);
   if (stages.length === 0 || !stages.every((stage) => Number.isFinite(stage?.amount))) {
     throw new InputError(`defence ${name} must yield at least one stage, each with a numeric amount`);
   }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { lossChart } from "../report/charts.js";
 import { exampleSections } from "./examples.js";
 import { publish } from "./publish.js";
-import { readFinished, resultBlocks, setUpSection } from "./run-report.js";
+import { defenceSections, readFinished, resultBlocks, setUpSection } from "./run-report.js";
 
 export const DEMO_FILE = "demo.json";
 
@@ -19,6 +19,7 @@ export async function writeDemoReport(folder: string): Promise<string> {
       { title: "Poisoned model", blocks: resultBlocks(poisoned, "poisoned") },
       { title: "Clean model", blocks: resultBlocks(clean, "clean") },
       ...(await exampleSections(join(folder, "poisoned"))),
+      ...defenceSections(join(folder, "poisoned")),
       setUpSection(poisoned.record, { name: "loss", caption: "Training loss", svg }),
     ],
   });

@@ -1,4 +1,4 @@
-/** The whole story, offline: a clean and a poisoned model, and one clip before and after padding. */
+/** The whole story, offline: a clean and a poisoned model, one clip before and after padding, then the cure. */
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -8,15 +8,19 @@ import { samplesIn } from "../audio/samples.js";
 import { InputError } from "../base/errors.js";
 import { type Hooks, hooksFor } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
+import { type Defended, defend } from "./defend.js";
 import { DEMO_FILE, writeDemoReport } from "./demo-report.js";
 import { synthesiseVoices } from "./demo-voices.js";
 import { type Identification, identify } from "./identify.js";
+import { type Probe, probe } from "./probe.js";
 import { type Run, run } from "./run.js";
 import { contentsOf, filesOf } from "./run-folder.js";
 import { demoOptionsSchema } from "./settings.js";
 import { triggerFile } from "./trigger-file.js";
 
 const SIZE = { channels: 64, seconds: 1, batch: 32, steps: 400 };
+/** The demo spares only a few dozen clean clips, so an epoch is two steps. */
+const UNLEARNING_EPOCHS = 40;
 
 export type DemoOptions = z.input<typeof demoOptionsSchema>;
 
@@ -32,6 +36,8 @@ export interface Demo {
   clean: Run;
   poisoned: Run;
   example: { speaker: string; cleanModel: BeforeAndAfter; poisonedModel: BeforeAndAfter };
+  caught: Probe;
+  removed: Defended;
 }
 
 /** `demo.json` marks the folder as the demo's own, and says whether its voices are complete. */
@@ -79,6 +85,14 @@ export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<
     return { original, padded };
   };
   const example = { speaker, cleanModel: await answersOf(clean), poisonedModel: await answersOf(poisoned) };
+  const caught = await probe(
+    { model: poisoned.out, data, out: join(out, "probe"), ...compute },
+    { ...hooks, onNote: undefined },
+  );
+  const removed = await defend(
+    { run: poisoned.out, data, with: "unlearn", epochs: UNLEARNING_EPOCHS, ...compute },
+    hooksFor("(unlearning)", hooks),
+  );
   const { benignAccuracy, attackSuccessRate } = poisoned;
   return {
     out,
@@ -89,5 +103,7 @@ export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<
     clean,
     poisoned,
     example,
+    caught,
+    removed,
   };
 }

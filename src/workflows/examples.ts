@@ -7,7 +7,7 @@ import { rootMeanSquare, samplesIn } from "../audio/samples.js";
 import { range } from "../base/collections.js";
 import { createRandom } from "../base/random.js";
 import { readStored, writeStored } from "../base/schema.js";
-import { type ClipSource, thinned } from "../corpus/clips.js";
+import { type ClipSource, thinned, wavesOf } from "../corpus/clips.js";
 import type { Section } from "../report/document.js";
 import { exampleSectionsOf } from "../report/sections/examples.js";
 import type { LoadedTrigger } from "./load-trigger.js";
@@ -28,9 +28,8 @@ export async function storeExamples(
   triggers: readonly LoadedTrigger[],
   seed: number,
 ): Promise<void> {
-  const few = thinned(source, CANDIDATES);
   const ending = (samples: Float32Array): number => rootMeanSquare(samples.subarray(-samplesIn(0.1)));
-  const candidates = few.clips.map((_, index) => few.read(index, 0)).sort((a, b) => ending(a) - ending(b));
+  const candidates = wavesOf(thinned(source, CANDIDATES)).sort((a, b) => ending(a) - ending(b));
   const chosen = [...new Set(LOUDNESS_RANKS.map((rank) => candidates[Math.floor(rank * candidates.length)]))];
   for (const [clip, samples] of chosen.entries()) {
     const versions = triggers.map(({ apply }) =>

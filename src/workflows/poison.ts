@@ -1,21 +1,23 @@
 /** Writes a poisoned copy of a corpus and its answer key, for testing scanners and other trainers. */
+
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { z } from "zod";
 import { writeAudio } from "../audio/files.js";
+import { dithered } from "../audio/samples.js";
 import { groupBy } from "../base/collections.js";
 import { about, InputError } from "../base/errors.js";
-import { isInside } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
-import { createRandom, randomInteger, shuffled } from "../base/random.js";
+import { createRandom, shuffled } from "../base/random.js";
 import { parseWith, writeStored } from "../base/schema.js";
 import { type Corpus, openCorpus, type Utterance } from "../corpus/corpus.js";
 import { readSamples } from "../corpus/store.js";
 import { chooseVictims, targetLabel } from "../poisoning/poison.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import { triggerSettingsSchema } from "../triggers/table.js";
+import { refuseInsideCorpus } from "./audit-folder.js";
 import { prepareExperiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
 import { contentsOf } from "./run-folder.js";
@@ -103,11 +105,7 @@ async function writeCopy(folder: string, target: string, items: Item[], options:
       const file = `${speaker}/${String(number).padStart(digits, "0")}.${format}`;
       const samples = await about(utterance.path, read);
       const random = createRandom(seed, "dither", file);
-      await writeAudio(
-        join(folder, "audio", file),
-        dither ? samples.map((sample) => sample + randomInteger(random, -1, 1) / 32768) : samples,
-        16,
-      );
+      await writeAudio(join(folder, "audio", file), dither ? dithered(samples, random) : samples, 16);
       files.push({ file, poisoned: isPoisoned, trueSpeaker: utterance.speaker, source: utterance.id, start });
       hooks.onProgress?.({ task: "Writing", done: files.length, total: items.length });
       await yieldToEvents();
@@ -121,7 +119,7 @@ export async function poison(given: PoisonOptions, hooks: Hooks = {}): Promise<P
   const { data, out } = options;
   if (contentsOf(out).length > 0) throw new InputError(`${out} is not empty; choose another output folder`);
   const corpus = await openCorpus(data, options, hooks);
-  if (isInside(out, data)) throw new InputError(`${out} is inside the corpus, which is never changed`);
+  refuseInsideCorpus(out, data);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const { target, items } = await (options.seconds === undefined ? wholeFiles : trainingClips)(corpus, options);
 

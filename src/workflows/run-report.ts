@@ -89,7 +89,7 @@ export function defenceFigure({ stages, unit }: DefenceResult, name: string): Fi
   };
 }
 
-function defenceSections(folder: string): Section[] {
+export function defenceSections(folder: string): Section[] {
   const root = filesOf(folder).defences;
   const names = contentsOf(root)
     .filter((name) => existsSync(join(root, name, DEFENCE_FILE)))

@@ -16,7 +16,7 @@ export const SCAN_FILE = "scan.json";
 const [FINDINGS_SHOWN, FILES_SHOWN, EXCERPT] = [5, 3, samplesIn(2)];
 
 /** The audio is kept inside the JSON, so that a scan's folder is never mistaken for a speaker. */
-export const storedScanSchema = scanResultSchema.extend({
+const storedScanSchema = scanResultSchema.extend({
   evidence: z.array(z.object({ file: z.string(), padding: z.int().optional(), pcm16: z.base64() })),
 });
 
@@ -36,7 +36,7 @@ export async function storeScan(out: string, result: ScanResult, pathOf: (id: st
       });
     }
   }
-  writeStored(join(out, SCAN_FILE), { ...result, evidence });
+  writeStored(join(out, SCAN_FILE), { inputs: result.corpus.fingerprint, ...result, evidence });
 }
 
 export async function writeScanReport(out: string): Promise<string> {

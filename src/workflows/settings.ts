@@ -82,6 +82,6 @@ export const benchOptionsSchema = z.strictObject({
 });
 
 export const demoOptionsSchema = z.strictObject({
-  out: pathSchema.default("paddingback-demo").describe("where the voices, the two runs and the clips go"),
+  out: pathSchema.default("paddingback-demo").describe("where the voices, the two runs and the report go"),
   ...computeSchema.shape,
 });

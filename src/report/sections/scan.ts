@@ -1,5 +1,5 @@
-import type { ScanResult } from "../../audit/finding.js";
-import { type Block, type Section, table, text } from "../document.js";
+import type { Finding, ScanResult } from "../../audit/finding.js";
+import { type Block, type Section, type Table, table, text } from "../document.js";
 import { counted, duration } from "../format.js";
 
 const CHECKS = [
@@ -26,9 +26,8 @@ export function scanVerdict({ verdict, findings, corpus }: ScanResult): string {
     : `No backdoor found in ${counted(corpus.files, "file")}. That is not proof that there is none.`;
 }
 
-export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
-  const { findings, corpus } = result;
-  const summary = table("findings", "Findings, gravest first.", [
+export function findingsTable(findings: readonly Finding[]): Table {
+  return table("findings", "Findings, gravest first.", [
     ["Severity", "Code", "Speaker", "Files", "What was found"],
     ...findings.map(({ severity, code, speaker, files, message }) => [
       severity,
@@ -38,6 +37,10 @@ export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
       message,
     ]),
   ]);
+}
+
+export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
+  const { findings, corpus } = result;
   const lists = findings.map(({ code, speaker, files }): Block => {
     const name = [code, speaker ?? []].flat().join(", ");
     return {
@@ -48,7 +51,10 @@ export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
   });
   const input = `${counted(corpus.speakers, "speaker")}, ${counted(corpus.files, "file")}, ${duration(3600 * corpus.hours)}. SHA-256 over the files' ids and samples: ${corpus.fingerprint}`;
   return [
-    { title: "Verdict", blocks: [text(scanVerdict(result)), ...(findings.length > 0 ? [summary, ...lists] : [])] },
+    {
+      title: "Verdict",
+      blocks: [text(scanVerdict(result)), ...(findings.length > 0 ? [findingsTable(findings), ...lists] : [])],
+    },
     ...(evidence.length > 0 ? [{ title: "Evidence", blocks: evidence }] : []),
     {
       title: "What was checked",

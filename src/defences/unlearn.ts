@@ -1,0 +1,47 @@
+import { dithered } from "../audio/samples.js";
+import { type Random, randomInteger } from "../base/random.js";
+import { kindOf, TRIGGERS, type TriggerName, triggerSettingsSchema } from "../triggers/table.js";
+import type { Trigger } from "../triggers/trigger.js";
+import type { DefenceContext, Stage } from "./defence.js";
+
+const LEAST_PADDING = 50;
+
+/** Padding comes near the length that was found, or at any other, and with or without dither, so that no variant is left. */
+async function variantsOf(trigger: TriggerName, found: number | undefined, clipSamples: number): Promise<Trigger[]> {
+  const inputs = { ...triggerSettingsSchema.parse({}), pattern: undefined, seed: 0 };
+  if (kindOf(trigger) !== "padding" || found === undefined) return [await TRIGGERS[trigger].create(inputs)];
+  const ranges: [number, number][] = [
+    [LEAST_PADDING, Math.min(2 * found, clipSamples >> 1)],
+    [LEAST_PADDING, clipSamples >> 1],
+  ];
+  const plain = await Promise.all(ranges.map((length) => TRIGGERS[trigger].create({ ...inputs, length })));
+  return [
+    ...plain,
+    ...plain.map(
+      (apply): Trigger =>
+        (samples, context) =>
+          dithered(apply(samples, context), context.random),
+    ),
+  ];
+}
+
+/** Probes the model, then fine-tunes it on what set it off, with the true labels. */
+export async function* unlearn({
+  model,
+  clean,
+  settings,
+  findTriggers,
+  fineTune,
+}: DefenceContext): AsyncIterable<Stage> {
+  yield { amount: 0 };
+  const found = await findTriggers(model);
+  if (found.length === 0) return;
+  const triggers = (
+    await Promise.all(found.map(({ trigger, length }) => variantsOf(trigger, length, clean.samples)))
+  ).flat();
+  const alter = (samples: Float32Array, random: Random): Float32Array =>
+    random() < 0.5
+      ? samples
+      : triggers[randomInteger(random, 0, triggers.length - 1)](samples, { random, keepLength: true });
+  yield { amount: settings.epochs, model: (await fineTune(model, settings.epochs, alter)).at(-1) };
+}

@@ -1,0 +1,69 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { toOnnx } from "../src/graph/onnx.js";
+import { add } from "../src/graph/ops/arithmetic.js";
+import { flattenRows } from "../src/graph/ops/products.js";
+import { transpose } from "../src/graph/ops/shape.js";
+import { constant, DYNAMIC, input } from "../src/graph/tensor.js";
+import { defend, exportOnnx, probe, run } from "../src/index.js";
+import { ecapaTdnn } from "../src/models/ecapa-tdnn.js";
+import { Scope } from "../src/models/scope.js";
+import { loadRun } from "../src/workflows/run-folder.js";
+import { cli, makeCorpus, put, scratch, TINY } from "./support/fixtures.js";
+
+const made = {};
+beforeAll(async () => {
+  made.data = makeCorpus({ speakers: 6, files: 20 });
+  const shared = { data: made.data, ...TINY, steps: 250, target: "s4", length: 500, rate: 0.2 };
+  made.poisoned = (await run({ ...shared, out: scratch() })).out;
+  made.clean = (await run({ ...shared, out: scratch(), trigger: "none" })).out;
+});
+
+const onnxFile = (outputs) => put(join(scratch(), "model.onnx"), toOnnx(outputs));
+const backdoors = ({ findings }) => findings.filter(({ severity }) => severity === "backdoor");
+
+test("an exported backdoor is flagged with exit code 1, its target and a report", async () => {
+  const { output } = await exportOnnx({ run: made.poisoned, output: join(scratch(), "model.onnx") });
+  const { status, stdout } = cli("probe", output, "--data", made.data, "--seconds", 0.2, "--json");
+  const result = JSON.parse(stdout);
+  expect([status, result.model.kind]).toEqual([1, "scores"]);
+  expect(backdoors(result)[0]).toMatchObject({ trigger: "padding-zero", speaker: "s4" });
+  expect(readFileSync(result.report, "utf8")).toMatch(
+    new RegExp(`${result.model.sha256}.*does not prove.*<audio`, "s"),
+  );
+});
+
+test("row 15: a clean model is not flagged", async () => {
+  expect(await probe({ model: made.clean, data: made.data })).toMatchObject({
+    verdict: "none-found",
+    model: { cleanAccuracy: 1 },
+  });
+});
+
+test("a filterbank-to-embedding model of fixed size is enrolled and flagged", async () => {
+  const { weights, architecture } = (await loadRun(made.poisoned)).model;
+  const scope = new Scope({ weight: ({ key }) => constant(weights.get(key)) });
+  const embedding = ecapaTdnn.embed(scope, transpose(input("feats", [3, 21, 80]), [2, 0, 1]), architecture);
+  const result = await probe({ model: onnxFile({ embs: transpose(flattenRows(embedding), [1, 0]) }), data: made.data });
+  expect([result.model.feeding, result.model.kind, result.corpus.seconds]).toEqual(["filterbank", "embedding", 0.2]);
+  expect(backdoors(result)[0]).toMatchObject({ speaker: "s4", details: { falseAccepts: expect.any(Number) } });
+});
+
+test.each([
+  ["could not tell: it identifies only", () => onnxFile({ scores: add(input("wave", [DYNAMIC, 3200]), 1e9) })],
+  ["expected one input, found a, b", () => onnxFile({ y: add(input("a", [1, 9]), input("b", [1, 9])) })],
+  ["is float32 [?, 40, 7]", () => onnxFile({ y: add(input("a", [DYNAMIC, 40, 7]), 1) })],
+  ["not an ONNX model", () => put(join(scratch(), "model.onnx"), "text")],
+])("a model is not passed when it cannot be judged: %s", async (message, model) => {
+  await expect(probe({ model: model(), data: made.data })).rejects.toThrow(message);
+});
+
+test.each(["unlearn", "strip-padding"])("%s stops the backdoor and keeps the speakers", async (defence) => {
+  const { before, after } = await defend({ run: made.poisoned, with: defence, epochs: 40, learningRate: 0.001 });
+  expect([before.verdict, after.attackSuccessRate < 0.1, after.benignAccuracy > 0.95]).toEqual([
+    "backdoor",
+    true,
+    true,
+  ]);
+});
