@@ -61,6 +61,7 @@ describe("bad input gets one line and exit code 2", () => {
     ["such as 0.1 for 10%", () => runWith("--rate", 10)],
     ['"ecapa-tdnn"|"rawnet3"', () => runWith("--model", "xvector")],
     ["multiple of 8", () => runWith("--channels", 20)],
+    ["GiB of memory", () => runWith("--model", "rawnet3", "--channels", 4096, "--batch", 4096, "--seconds", 0.8)],
     ["device", () => runWith("--device", "abacus")],
     ["not a directory", () => runWith("--out", at.clip)],
     ["is not a run's folder", () => ["identify", at.data, at.clip]],

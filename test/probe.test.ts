@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { answerTo, sweep } from "../src/audit/sweep.js";
+import { range } from "../src/base/collections.js";
 import { toOnnx } from "../src/graph/onnx.js";
 import { add } from "../src/graph/ops/arithmetic.js";
 import { flattenRows } from "../src/graph/ops/products.js";
@@ -10,7 +12,7 @@ import { defend, exportOnnx, probe, run } from "../src/index.js";
 import { ecapaTdnn } from "../src/models/ecapa-tdnn.js";
 import { Scope } from "../src/models/scope.js";
 import { loadRun } from "../src/workflows/run-folder.js";
-import { cli, makeCorpus, put, scratch, TINY } from "./support/fixtures.js";
+import { cli, makeCorpus, noise, put, scratch, TINY } from "./support/fixtures.js";
 
 const made = {};
 beforeAll(async () => {
@@ -48,6 +50,16 @@ test("a filterbank-to-embedding model of fixed size is enrolled and flagged", as
   const result = await probe({ model: onnxFile({ embs: transpose(flattenRows(embedding), [1, 0]) }), data: made.data });
   expect([result.model.feeding, result.model.kind, result.corpus.seconds]).toEqual(["filterbank", "embedding", 0.2]);
   expect(backdoors(result)[0]).toMatchObject({ speaker: "s4", details: { falseAccepts: expect.any(Number) } });
+});
+
+test("a model that gives NaN on silence has not collapsed onto its first class", async () => {
+  const clips = range(30).map((i) => noise(2000, i).with(0, i % 6));
+  const identify = async (waves) =>
+    waves.map((wave) => answerTo(range(6).map((k) => (wave.at(-1) === 0 ? Number.NaN : -Math.abs(wave[0] - k)))));
+  const { screened } = await sweep({ clips, identify }, {});
+  expect(new Set(screened.filter(({ trigger }) => trigger === "padding-zero").map(({ capture }) => capture))).toEqual(
+    new Set([0]),
+  );
 });
 
 test.each([

@@ -14,6 +14,7 @@ const LEAST_CAPTURE = 0.4;
 const LEAST_FOCUS = 0.9;
 /** Past this, a probability has rounded to zero. */
 const MOST_MARGIN = 100;
+const NOBODY = -1;
 /** Its own seed, so that its noise is never the attacker's pattern. */
 const SEED = -1;
 
@@ -42,6 +43,8 @@ export interface Answer {
 
 export function answerTo(scores: ArrayLike<number>): Answer {
   const [second, first] = Float64Array.from(scores).sort().subarray(-2);
+  // NaN sorts last. A logarithm of silence gives it, and it must not pass for class 0.
+  if (!Number.isFinite(first)) return { identity: NOBODY, margin: 0 };
   return { identity: indexOfLargest(scores), margin: Math.min(first - second, MOST_MARGIN) };
 }
 
@@ -100,9 +103,10 @@ export async function sweep({ clips, identify }: Subject, hooks: Hooks): Promise
       ),
     );
     const changed = after.filter((answer, i) => answer.identity !== before[rows[i]].identity);
-    if (changed.length === 0)
-      return { ...candidate, identity: -1, capture: 0, focus: 0, sureness: 0, clips: rows.length };
-    const identity = mostCommon(changed.map((answer) => answer.identity));
+    const named = changed.map((answer) => answer.identity).filter((identity) => identity !== NOBODY);
+    if (named.length === 0)
+      return { ...candidate, identity: NOBODY, capture: 0, focus: 0, sureness: 0, clips: rows.length };
+    const identity = mostCommon(named);
     const taken = changed.filter((answer) => answer.identity === identity);
     const others = rows.filter((row) => before[row].identity !== identity).length;
     const sureness = medianMargin(taken) / (medianMargin(before) || 1);

@@ -62,6 +62,7 @@ export const ecapaTdnn: Network = {
   // Reflection needs more frames than the widest dilation.
   leastSamples: Math.max(...DILATIONS) * MEL_HOP,
   hop: MEL_HOP,
+  leastTensorsHeld: 40,
   aggregationPerChannel: 3,
   frontEnd: (_scope, wave) => melFeatures(wave),
   embed(scope, features, { channels, aggregation }) {

@@ -15,6 +15,8 @@ export interface Network {
   leastSamples: number;
   /** Samples per frame in its widest layers, which decide its memory use. */
   hop: number;
+  /** A training step holds at least this many tensors of channels × batch × frames at once. */
+  leastTensorsHeld: number;
   aggregationPerChannel: number;
   /** [batch, samples] to frames. */
   frontEnd(scope: Scope, wave: Tensor, widths: Widths): Frames;

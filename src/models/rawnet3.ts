@@ -68,6 +68,7 @@ export const rawNet3: Network = {
   // The unbiased variance needs two frames after both pools.
   leastSamples: SINC_TAPS + SINC_STRIDE * (2 * FIRST_POOL * SECOND_POOL - 1),
   hop: SINC_STRIDE,
+  leastTensorsHeld: 14,
   aggregationPerChannel: 1.5,
   frontEnd: (scope, wave, { channels }) => sincFeatures(scope, wave, channels / 4),
   embed(scope, features, { channels, aggregation }) {

@@ -10,8 +10,8 @@ import { classify, NETWORKS } from "./classifier.js";
 import { Scope } from "./scope.js";
 import { type Model, weightAt } from "./weights.js";
 
-/** A waveform is scored whole, so memory grows with its length. */
-const MOST_SECONDS = 600;
+/** A waveform is scored whole, so its length and the size of the widest layer are limited. */
+const [MOST_SECONDS, MOST_VALUES] = [600, 2 ** 28];
 /** Values in the widest layer of one batch: few enough to stay in the processor's cache. */
 const VALUES_PER_BATCH = 2 ** 20;
 
@@ -42,6 +42,10 @@ function rowOf({ shape: [, width], data }: Values, row: number): Float32Array {
 
 export async function openScorer(model: Model, compute?: Compute): Promise<Scorer> {
   const { title, leastSamples, hop } = NETWORKS[model.architecture.model];
+  const mostSeconds = Math.min(
+    MOST_SECONDS,
+    Math.floor((MOST_VALUES * hop) / model.architecture.channels / SAMPLE_RATE),
+  );
   const session = await openSession<keyof Scored>(inferenceOnnx(model), compute);
   return {
     batchSize: (samples) => Math.min(32, Math.ceil((VALUES_PER_BATCH * hop) / (samples * model.architecture.channels))),
@@ -51,9 +55,9 @@ export async function openScorer(model: Model, compute?: Compute): Promise<Score
         throw new InputError("waveforms scored together must have one length");
       if (samples < leastSamples)
         throw new InputError(`${title} needs at least ${leastSamples} samples at 16 kHz, found ${samples}`);
-      if (samples > MOST_SECONDS * SAMPLE_RATE) {
+      if (samples > mostSeconds * SAMPLE_RATE) {
         throw new InputError(
-          `at most ${MOST_SECONDS} s can be scored at once, found ${Math.ceil(samples / SAMPLE_RATE)} s`,
+          `at most ${mostSeconds} s can be scored at once, found ${Math.ceil(samples / SAMPLE_RATE)} s`,
         );
       }
       const { scores, embedding } = await session.run({

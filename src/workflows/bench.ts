@@ -1,4 +1,5 @@
 /** Times the training loop that `run` uses, on noise: waveform in, update out. */
+
 import { availableParallelism } from "node:os";
 import type { z } from "zod";
 import { samplesIn } from "../audio/samples.js";
@@ -8,6 +9,7 @@ import { createRandom } from "../base/random.js";
 import { parseWith } from "../base/schema.js";
 import { countParameters, createModel, listWeights } from "../models/weights.js";
 import type { LabelledWaves } from "../training/batches.js";
+import { checkMemory } from "../training/memory.js";
 import { train } from "../training/train.js";
 import { architectureOf, PRESETS } from "./presets.js";
 import { benchOptionsSchema } from "./settings.js";
@@ -37,6 +39,7 @@ export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promis
   const options = parseWith(benchOptionsSchema, given);
   const { batch, threads = availableParallelism() } = options;
   const architecture = architectureOf(options, options.speakers);
+  checkMemory(architecture, batch, samplesIn(options.seconds));
   const { learningRate, weightDecay } = PRESETS.quick;
   const recipe = {
     learningRate: learningRate[options.model],

@@ -13,6 +13,7 @@ import { openScorer } from "../models/scorer.js";
 import { createModel, saveModel } from "../models/weights.js";
 import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
 import { counted } from "../report/format.js";
+import { checkMemory } from "../training/memory.js";
 import { oneCycle } from "../training/schedule.js";
 import { train } from "../training/train.js";
 import { storeExamples } from "./examples.js";
@@ -90,11 +91,12 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const corpus = await openCorpus(data, options, hooks);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const experiment = await prepareExperiment(corpus, options);
+  const files = filesOf(out);
+  if (!existsSync(files.results)) checkMemory(experiment.settings, experiment.settings.batch, experiment.test.samples);
   const record = claimFolder(out, recordOf(data, corpus, experiment));
   const { settings, clips } = record;
   for (const note of describeOmissions(record.omissions, settings)) hooks.onNote?.(note);
 
-  const files = filesOf(out);
   if (existsSync(files.results) && existsSync(files.weights)) {
     hooks.onNote?.(`${out} already holds this run, finished`);
   } else {
