@@ -64,7 +64,7 @@ export function unfolded(blocks: readonly Block[]): Block[] {
   return blocks.flatMap((block) => (block.kind === "folded" ? unfolded(block.blocks) : [block]));
 }
 
-/** Whether every cell of a column below its header starts like a number, or is empty. */
+/** Whether every cell of a column below its header is a number, a range, a count or empty. */
 export function isNumericColumn(rows: readonly (readonly string[])[], column: number): boolean {
-  return rows.slice(1).every((row) => /^(–?$|[-+]?\d)/.test(row[column]));
+  return rows.slice(1).every((row) => /^([-+–\d.,% ]|\b(to|of)\b)*$/.test(row[column]));
 }
