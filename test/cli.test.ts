@@ -62,6 +62,7 @@ describe("bad input gets one line and exit code 2", () => {
     ['"ecapa-tdnn"|"rawnet3"', () => runWith("--model", "xvector")],
     ["multiple of 8", () => runWith("--channels", 20)],
     ["GiB of memory", () => runWith("--model", "rawnet3", "--channels", 4096, "--batch", 4096, "--seconds", 0.8)],
+    ["choose from s0, s1, s2", () => runWith("--target", 100)],
     ["device", () => runWith("--device", "abacus")],
     ["not a directory", () => runWith("--out", at.clip)],
     ["is not a run's folder", () => ["identify", at.data, at.clip]],

@@ -89,13 +89,13 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
   refuseForeignFolder(out);
   const corpus = await openCorpus(data, options, hooks);
-  for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const experiment = await prepareExperiment(corpus, options);
   const files = filesOf(out);
   if (!existsSync(files.results)) checkMemory(experiment.settings, experiment.settings.batch, experiment.test.samples);
   const record = claimFolder(out, recordOf(data, corpus, experiment));
   const { settings, clips } = record;
-  for (const note of describeOmissions(record.omissions, settings)) hooks.onNote?.(note);
+  for (const note of [...describeCorpus(corpus.summary), ...describeOmissions(record.omissions, settings)])
+    hooks.onNote?.(note);
 
   if (existsSync(files.results) && existsSync(files.weights)) {
     hooks.onNote?.(`${out} already holds this run, finished`);
