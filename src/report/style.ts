@@ -28,11 +28,12 @@ figure { margin: 0; padding: .5rem; }
 figure svg { width: 100%; }
 figcaption { padding: 0 .5rem; }
 .scroll { overflow-x: auto; }
-table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--rule); text-align: left; }
+table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; }
+th, td { padding: .35rem .5rem; border-bottom: 1px solid var(--rule); text-align: left; }
 th { border-bottom-color: var(--ink); vertical-align: bottom; }
 td.number, th.number { text-align: right; }
 td.short { white-space: nowrap; }
+@media (max-width: 40rem) { table { font-size: .75rem; } th, td { padding: .3rem; } td.short:not(.number) { white-space: normal; } }
 details { margin: .75rem 0; }
 summary { cursor: pointer; color: var(--accent); }
 .players { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem; margin: .5rem 0; }
