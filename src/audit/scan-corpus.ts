@@ -1,6 +1,7 @@
 /** Reads every file once and applies each check. It knows nothing of any trigger, rate or target. */
-import { createHash } from "node:crypto";
+
 import { groupBy, total } from "../base/collections.js";
+import { fingerprintOf } from "../base/digest.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { forEachFile } from "../base/workers.js";
@@ -82,8 +83,6 @@ export async function scanCorpus(
     ),
   ].sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
 
-  const fingerprint = createHash("sha256");
-  for (const { id, hash } of files) fingerprint.update(`${id}\0${hash}\0`);
   const hours = total(files.map(({ seconds }) => seconds)) / 3600;
   return {
     verdict: findings[0]?.severity === "backdoor" ? "backdoor" : "none-found",
@@ -94,7 +93,7 @@ export async function scanCorpus(
       speakers: bySpeaker.size,
       files: files.length,
       hours,
-      fingerprint: fingerprint.digest("hex"),
+      fingerprint: fingerprintOf(files),
     },
   };
 }

@@ -1,12 +1,13 @@
 /** A folder of audio as decoded utterances, with an account of what was found in it. */
-import { createHash } from "node:crypto";
+
 import { z } from "zod";
 import { SAMPLE_RATE } from "../audio/samples.js";
 import { total } from "../base/collections.js";
+import { fingerprintOf } from "../base/digest.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { decodeAll } from "./decode.js";
-import { type CorpusFile, listFolders } from "./folders.js";
+import { type CorpusFile, listFolders, speakersOf } from "./folders.js";
 import type { StoredAudio } from "./store.js";
 
 export interface Utterance extends CorpusFile {
@@ -55,18 +56,16 @@ export async function openCorpus(source: string, options: CorpusOptions = {}, ho
     "stored" in result ? [{ ...files[i], audio: result.stored }] : [],
   );
 
-  const fingerprint = createHash("sha256");
-  for (const { id, audio } of utterances) fingerprint.update(`${id}\0${audio.hash}\0`);
   const summary = {
     layout,
-    speakers: new Set(utterances.map(({ speaker }) => speaker)).size,
+    speakers: speakersOf(utterances).length,
     files: utterances.length,
     hours: total(utterances.map(({ audio }) => audio.samples)) / SAMPLE_RATE / 3600,
     resampled: utterances.filter(({ audio }) => audio.sourceRate !== SAMPLE_RATE).length,
     mixedDown: utterances.filter(({ audio }) => audio.sourceChannels > 1).length,
     unsupported,
     damaged,
-    fingerprint: fingerprint.digest("hex"),
+    fingerprint: fingerprintOf(utterances.map(({ id, audio }) => ({ id, hash: audio.hash }))),
   };
   return { utterances, summary };
 }

@@ -108,3 +108,8 @@ export function listFolders(source: string): Listing {
   if (twin >= 0) throw new InputError(`one utterance is there twice: ${files[twin].path} and ${files[twin + 1].path}`);
   return { layout, files, unsupported };
 }
+
+/** In the order in which they first appear. */
+export function speakersOf(files: readonly CorpusFile[]): string[] {
+  return [...new Set(files.map(({ speaker }) => speaker))];
+}

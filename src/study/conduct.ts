@@ -1,4 +1,5 @@
 /** Carries a plan out in a folder: claim it, estimate, run what is unfinished, report. */
+
 import { existsSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
@@ -9,6 +10,7 @@ import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { readStored, writeStored } from "../base/schema.js";
 import { cutClips } from "../corpus/clips.js";
+import { speakersOf } from "../corpus/folders.js";
 import { counted, duration } from "../report/format.js";
 import { storeExamples } from "../workflows/examples.js";
 import { loadTrigger } from "../workflows/load-trigger.js";
@@ -80,7 +82,7 @@ async function keepExamples(out: string, { planner, cells }: Plan): Promise<void
   const distinct = onCorpus.filter(
     (cell, index) => onCorpus.findIndex(({ options }) => options.trigger === cell.options.trigger) === index,
   );
-  const speakers = [...new Set(corpus.utterances.map(({ speaker }) => speaker))];
+  const speakers = speakersOf(corpus.utterances);
   const { seconds, seed } = attacks[0].settings;
   const triggers = await Promise.all(distinct.map(({ options }) => loadTrigger(options)));
   await storeExamples(out, cutClips(corpus.utterances, speakers, samplesIn(seconds)), triggers, seed);

@@ -13,6 +13,7 @@ import type { Hooks } from "../base/progress.js";
 import { createRandom, shuffled } from "../base/random.js";
 import { parseWith, writeStored } from "../base/schema.js";
 import { type Corpus, openCorpus, type Utterance } from "../corpus/corpus.js";
+import { speakersOf } from "../corpus/folders.js";
 import { readSamples } from "../corpus/store.js";
 import { chooseVictims, targetLabel } from "../poisoning/poison.js";
 import { describeCorpus } from "../report/corpus-text.js";
@@ -54,7 +55,7 @@ interface Item {
 
 async function wholeFiles({ utterances }: Corpus, options: Options): Promise<{ target: string; items: Item[] }> {
   const { rate, seed } = options;
-  const speakers = [...new Set(utterances.map(({ speaker }) => speaker))].sort();
+  const speakers = speakersOf(utterances).sort();
   const target = targetLabel(speakers, options.target);
   const { apply: trigger } = await loadTrigger(options);
   const labels = utterances.map(({ speaker }) => speakers.indexOf(speaker));

@@ -1,4 +1,5 @@
 /** Does this model hide a backdoor? It is treated as a black box, even when it is a run of ours. */
+
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -14,6 +15,7 @@ import type { Hooks } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { type ClipSource, cutClips, subset, wavesOf } from "../corpus/clips.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
+import { speakersOf } from "../corpus/folders.js";
 import { using } from "../graph/session.js";
 import { type BlackBox, openBlackBox, speakersIn } from "../models/foreign.js";
 import { inferenceOnnx } from "../models/scorer.js";
@@ -72,7 +74,7 @@ async function loadSuspect(path: string): Promise<Suspect> {
 
 /** Equally many clips of each speaker, to enrol them and to try triggers on. */
 function chooseClips({ utterances }: Corpus, samples: number): Record<"enrolment" | "trials", ClipSource> {
-  const all = cutClips(utterances, [...new Set(utterances.map(({ speaker }) => speaker))], samples);
+  const all = cutClips(utterances, speakersOf(utterances), samples);
   const speakers = [...groupBy(range(all.clips.length), (index) => all.clips[index].label).values()].filter(
     ({ length }) => length >= 2,
   );

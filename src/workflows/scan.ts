@@ -7,7 +7,7 @@ import { scanCorpus } from "../audit/scan-corpus.js";
 import { writeAtomically } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith } from "../base/schema.js";
-import { type Listing, listFolders } from "../corpus/folders.js";
+import { type Listing, listFolders, speakersOf } from "../corpus/folders.js";
 import { describeListing } from "../report/corpus-text.js";
 import { csvOf } from "../report/table-formats.js";
 import { auditFolder, auditOutSchema, refuseInsideCorpus } from "./audit-folder.js";
@@ -47,7 +47,7 @@ export async function scan(given: ScanOptions, hooks: Hooks = {}): Promise<Scan>
   hooks.onNote?.(
     describeListing({
       layout: listing.layout,
-      speakers: new Set(listing.files.map(({ speaker }) => speaker)).size,
+      speakers: speakersOf(listing.files).length,
       files: listing.files.length,
     }),
   );

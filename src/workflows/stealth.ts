@@ -1,4 +1,5 @@
 /** How noticeable each trigger is, to voice detectors and by signal measures, over a corpus. */
+
 import { join } from "node:path";
 import { z } from "zod";
 import { samplesIn } from "../audio/samples.js";
@@ -9,6 +10,7 @@ import { createRandom } from "../base/random.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { type ClipSource, cutClips, thinned } from "../corpus/clips.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
+import { speakersOf } from "../corpus/folders.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import { stealthSection } from "../report/sections/stealth.js";
 import type { Detector } from "../stealth/detector.js";
@@ -49,7 +51,7 @@ export const stealthOptionsSchema = z.strictObject({
 export type StealthOptions = z.input<typeof stealthOptionsSchema>;
 
 function chooseClips({ utterances }: Corpus, seconds: number, count: number): ClipSource {
-  const all = cutClips(utterances, [...new Set(utterances.map(({ speaker }) => speaker))], samplesIn(seconds));
+  const all = cutClips(utterances, speakersOf(utterances), samplesIn(seconds));
   if (all.clips.length === 0) throw new InputError(`no file is ${seconds} s long; try a lower --seconds`);
   return thinned(all, count);
 }
