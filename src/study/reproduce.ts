@@ -31,18 +31,20 @@ export const reproduceOptionsSchema = z.strictObject({
     .describe("run only these models now; the report covers both"),
   seeds: z.array(z.int().min(0)).min(1).default([1]).describe("several give a mean and an interval"),
   points: z.literal([3, 5]).default(3).describe("points in each ablation, 3 or 5"),
+  bothReadings: z.boolean().default(false).describe("run Figures 2 and 3 with padding-repeat as well as padding-wrap"),
   ...sharedSettingsSchema.shape,
 });
 
 export type ReproduceOptions = z.input<typeof reproduceOptionsSchema>;
 
-function gridsOf(part: Part, points: 3 | 5): Partial<GridInput>[] {
+function gridsOf(part: Part, points: 3 | 5, bothReadings: boolean): Partial<GridInput>[] {
+  const ablated = PADDING_NAMES.filter((name) => bothReadings || name !== "padding-repeat");
   const { rates, lengths } = ABLATIONS[points];
   const paddingsFirst = [...PADDING_NAMES, ...COLUMNS.map(({ trigger }) => trigger)];
   const grids: Record<Part, Partial<GridInput>[]> = {
     table1: [{ triggers: [...new Set(paddingsFirst)] }],
-    rates: [{ triggers: PADDING_NAMES, rates }],
-    lengths: [{ triggers: PADDING_NAMES, lengths, models: ["ecapa-tdnn"] }],
+    rates: [{ triggers: ablated, rates }],
+    lengths: [{ triggers: ablated, lengths, models: ["ecapa-tdnn"] }],
     vad: [],
     repair: [{ triggers: ["padding-zero"], defences: ["fine-tune", "prune"] }],
     line: [{ triggers: PADDING_NAMES, robustness: true }],
@@ -58,6 +60,7 @@ export async function reproduce(given: ReproduceOptions, hooks: Hooks = {}): Pro
     model: chosenModels,
     seeds,
     points,
+    bothReadings,
     out,
     jobs,
     threads,
@@ -81,7 +84,7 @@ export async function reproduce(given: ReproduceOptions, hooks: Hooks = {}): Pro
   const cellsOf = async (parts: readonly Part[]): Promise<Cell[]> => {
     const base = { ...shared, corpora: data, models: keysOf(NETWORKS), seeds };
     const grids = parts
-      .flatMap((name) => gridsOf(name, points))
+      .flatMap((name) => gridsOf(name, points, bothReadings))
       .map((grid): Grid => parseWith(gridSchema, { ...base, ...grid }));
     return [...(await planner.plan(grids)), ...(parts.includes("vad") ? stealthCells : [])];
   };
