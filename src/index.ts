@@ -18,6 +18,7 @@ export type { Robustness } from "./training/robustness.js";
 export { TRIGGER_NAMES, type TriggerName } from "./triggers/table.js";
 export type { Trigger, TriggerContext } from "./triggers/trigger.js";
 export { type Benchmark, type BenchOptions, bench } from "./workflows/bench.js";
+export { type Cache, type CacheOptions, cache } from "./workflows/cache.js";
 export { type Defended, type DefendOptions, defend } from "./workflows/defend.js";
 export { type Demo, type DemoOptions, demo } from "./workflows/demo.js";
 export { type Exported, type ExportOptions, exportOnnx } from "./workflows/export.js";

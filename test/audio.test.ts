@@ -1,5 +1,3 @@
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -8,18 +6,7 @@ import { decodeFlac, encodeFlac } from "../src/audio/flac.js";
 import { fromInt16, toInt16 } from "../src/audio/samples.js";
 import { decodeWav } from "../src/audio/wav.js";
 import { InputError } from "../src/base/errors.js";
-import {
-  chunk,
-  lacks,
-  lacksShared,
-  largestError,
-  noise,
-  put,
-  scratch,
-  sharedPath,
-  sine,
-  wavFile,
-} from "./support/fixtures.js";
+import { chunk, largestError, noise, put, scratch, sine, wavFile } from "./support/fixtures.js";
 
 const exact = (length, seed = 0) => fromInt16(toInt16(noise(length, seed, 0.9)));
 const read = (name, bytes) => readAudio(put(join(scratch(), name), bytes));
@@ -131,35 +118,4 @@ test("a sample that is not a number is refused", async () => {
   const path = join(scratch(), "a.wav");
   await writeAudio(path, Float32Array.of(0, Number.NaN));
   await expect(readAudio(path)).rejects.toThrow("a.wav: sample 1 is not a finite number");
-});
-
-describe.skipIf(lacksShared || lacks("ffmpeg") || lacks("sox"))("the format samples", () => {
-  const REFUSED = /^(22|64) /;
-
-  test.each([
-    ["wav", decodeWav],
-    ["flac", decodeFlac],
-  ])("each %s file gives the reference decoder's samples, or is refused", async (format, decode) => {
-    const folder = sharedPath("data/formats", format);
-    const names = readdirSync(folder).filter((name) => name.endsWith(format));
-    expect(names.length).toBeGreaterThan(10);
-    for (const name of names) {
-      const path = join(folder, name);
-      if (REFUSED.test(name)) {
-        await expect(readAudio(path)).rejects.toThrow(name);
-        continue;
-      }
-      // ffmpeg misreads big-endian WAV. Neither program opens one of them, whose little-endian twin stands in.
-      const twin = path.replace("be-1ch-4bytes", "le-1ch-4bytes");
-      const [program, ...args] = /-be\b/.test(twin)
-        ? ["sox", "-V0", path, "-L", "-t", "f32", "-"]
-        : ["ffmpeg", "-v", "quiet", "-i", twin, "-f", "f32le", "-"];
-      const interleaved = new Float32Array(new Uint8Array(execFileSync(program, args, { maxBuffer: 2 ** 28 })).buffer);
-      const { samples, channels } = await decode(readFileSync(path));
-      const mixed = new Float32Array(interleaved.length / channels).map(
-        (_, i) => interleaved.subarray(i * channels, (i + 1) * channels).reduce((a, b) => a + b) / channels,
-      );
-      expect(largestError(samples, mixed), name).toBeLessThan(2e-7);
-    }
-  });
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { readAudio } from "../src/audio/files.js";
 import { encodeWav } from "../src/audio/wav.js";
 import { openCorpus } from "../src/corpus/corpus.js";
-import { listFolders } from "../src/corpus/folders.js";
+import { listFolders } from "../src/corpus/layouts/folders.js";
 import { splitCorpus } from "../src/corpus/split.js";
 import { readSamples } from "../src/corpus/store.js";
 import { lacksShared, makeCorpus, noise, put, scratch, sharedPath } from "./support/fixtures.js";
@@ -46,13 +46,12 @@ describe("layouts", () => {
     );
     symlinkSync(tree("a.wav"), join(root, "all/linked"));
     symlinkSync(root, join(root, "all/007/loop"));
-    expect(speakersIn(root)).toEqual(["007", "Zoë B", "linked"]);
-    expect(listFolders(root).unsupported).toEqual(["all/007/b.mp3"]);
+    expect(speakersIn(root)).toEqual(["007", "007", "Zoë B", "linked"]);
   });
 
   test.each([
     [["a/1.wav", "loose.wav"], "loose.wav is not in a speaker's folder"],
-    [["a/1.mp3"], "no WAV or FLAC files, only other formats such as a/1.mp3"],
+    [["a/1.txt"], "holds no audio files"],
     [["dev/19/198/19-198-0001.flac", "test/26/495/copy.flac"], "copy.flac does not fit"],
     [["a/19/198/19-198-0001.flac", "b/19/198/19-198-0001.flac"], "there twice"],
     [["train/ann/1.wav", "train/bob/1.wav", "test/ann/2.wav", "test/bob/2.wav"], "subsets rather than speakers"],

@@ -52,6 +52,11 @@ test("a filterbank-to-embedding model of fixed size is enrolled and flagged", as
   expect(backdoors(result)[0]).toMatchObject({ speaker: "s4", details: { falseAccepts: expect.any(Number) } });
 });
 
+test("bare weights in safetensors are probed by their embedding", async () => {
+  const result = await probe({ model: join(made.poisoned, "weights.safetensors"), data: made.data, seconds: 0.2 });
+  expect([result.model.kind, backdoors(result)[0].speaker]).toEqual(["embedding", "s4"]);
+});
+
 test("a model that gives NaN on silence has not collapsed onto its first class", async () => {
   const clips = range(30).map((i) => noise(2000, i).with(0, i % 6));
   const identify = async (waves) =>

@@ -15,6 +15,7 @@ import { checkWeights, createModel, listWeights } from "../src/models/weights.js
 import { lacksShared, norm, relativeError, sharedPath } from "./support/fixtures.js";
 
 const TOLERANCE = 1e-3;
+const ON_DEVICE = { device: process.env.TEST_DEVICE };
 
 function reference(model, aggregation) {
   const [weights, expected] = ["weights", "case"].map(
@@ -30,7 +31,7 @@ function reference(model, aggregation) {
     scope: (updates) => new Scope({ weight: ({ key }) => inputs.get(key), updates }),
     keysUnder: (prefix) =>
       [...expected.keys()].filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length)),
-    compute: (outputs) => using(compile(outputs), (session) => session.run(Object.fromEntries(weights))),
+    compute: (outputs) => using(compile(outputs, ON_DEVICE), (session) => session.run(Object.fromEntries(weights))),
   };
 }
 
@@ -74,7 +75,9 @@ describe.skipIf(lacksShared).each([
     const waves = [0, 1, 2, 3, 4, 5].map((clip) =>
       expected.get("wave").data.subarray(clip * 16000, (clip + 1) * 16000),
     );
-    const scored = await using(openScorer({ architecture, weights: withHead }), (scorer) => scorer.score(waves));
+    const scored = await using(openScorer({ architecture, weights: withHead }, ON_DEVICE), (scorer) =>
+      scorer.score(waves),
+    );
     const found = scored.flatMap(({ embedding }) => [...embedding]);
     expectClose(`${model} embedding`, { embedding: relativeError(found, expected.get("eval.embedding").data) });
   });

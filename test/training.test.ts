@@ -47,10 +47,11 @@ test("the update is AdamW's", async () => {
     range(4).map((index) => ({ index, epoch: 0 })),
   );
   const [learningRate, weightDecay] = [0.01, 0.5];
-  await using(openStepper(model.architecture, 4, 3200, { threads: 1 }), async (stepper) => {
+  await using(openStepper(model.architecture, [4, 3200], initialState(model), { threads: 1 }), async (stepper) => {
     let old = initialState(model);
     for (const step of range(3)) {
-      const { state } = await stepper.step(old, batch, { step, learningRate, weightDecay });
+      await stepper.take([{ ...batch, step, learningRate, weightDecay }]);
+      const state = await stepper.state();
       const [m, v] = [state.firstMoment.data, state.secondMoment.data];
       const gradient = m.map((value, i) => (value - 0.9 * old.firstMoment.data[i]) / 0.1);
       expect(
@@ -67,6 +68,16 @@ test("the update is AdamW's", async () => {
       old = state;
     }
   });
+});
+
+test("several steps in a call, as on CUDA, give the weights of one step a call", async () => {
+  const snapshotsOf = async (stepsPerCall) => {
+    const taken = [];
+    const snapshots = { every: 3, take: ({ weights }) => taken.push(weights.get("fc.conv.weight").data) };
+    const { losses } = await train(start("ecapa-tdnn"), sourceOf(voices), { ...RECIPE, stepsPerCall, snapshots });
+    return [losses, taken.length, Buffer.from(taken[1].buffer).toString("base64")];
+  };
+  expect(await snapshotsOf(2)).toEqual(await snapshotsOf(1));
 });
 
 test("the schedule rises to its peak and falls, and never stands still", () => {

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import type { Flac, StreamMetadata } from "libflacjs";
 import { joinFloats, once } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
-import { checkLength, type Recording, SAMPLE_RATE, toInt16 } from "./samples.js";
+import { checkLength, type Recording, SAMPLE_RATE, toInt16, UnsupportedFormat } from "./samples.js";
 
 const require = createRequire(import.meta.url);
 const COMPRESSION_LEVEL = 5;
@@ -27,7 +27,7 @@ const CONTAINERS: Record<number, Int16ArrayConstructor | Int32ArrayConstructor |
 
 function mixDown(channels: readonly Uint8Array<ArrayBuffer>[], frames: number, bits: number): Float32Array {
   const Container = CONTAINERS[bits];
-  if (!Container) throw new InputError(`FLAC with ${bits} bits per sample is not supported (8, 16 and 24 are)`);
+  if (!Container) throw new UnsupportedFormat(`it is a FLAC of ${bits} bits`);
   const block = new Float32Array(frames);
   const gain = 1 / (2 ** (bits - 1) * channels.length);
   for (const channel of channels) {

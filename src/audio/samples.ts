@@ -15,6 +15,15 @@ export interface Recording {
   channels: number;
 }
 
+/** The file may be sound, but our own decoders cannot read it. */
+export class UnsupportedFormat extends InputError {}
+
+export function mixedDown(channels: readonly Float32Array[]): Float32Array {
+  const mono = new Float32Array(channels[0].length);
+  for (const channel of channels) for (let i = 0; i < mono.length; i++) mono[i] += channel[i] / channels.length;
+  return mono;
+}
+
 export function checkLength(frames: number, sampleRate: number): void {
   if (sampleRate < LEAST_RATE || sampleRate > MOST_RATE) {
     throw new InputError(`its sample rate is ${sampleRate} Hz, outside ${LEAST_RATE} to ${MOST_RATE}`);

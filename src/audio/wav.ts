@@ -1,29 +1,17 @@
 /** WAV in and out. The reader is ours because it must tell a cut-off file from a whole one, to the sample. */
 import { bytesOf } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
-import { checkLength, type Recording, SAMPLE_RATE, toInt16 } from "./samples.js";
+import { decodePcm } from "./pcm.js";
+import { type Recording, SAMPLE_RATE, toInt16, UnsupportedFormat } from "./samples.js";
 
 const [PCM, FLOAT, MU_LAW, EXTENSIBLE] = [1, 3, 7, 0xfffe];
 const HEADER_BYTES = 44;
 
-type ReadSample = (view: DataView, at: number, little: boolean) => number;
-
-function muLaw(code: number): number {
-  const magnitude = ((((~code & 0x0f) << 3) + 0x84) << ((~code >> 4) & 7)) - 0x84;
-  return code & 0x80 ? magnitude : -magnitude;
-}
-
-/** By format tag and bytes per sample. */
-const READERS: Record<string, ReadSample | undefined> = {
-  [`${PCM}/1`]: (view, at) => (view.getUint8(at) - 128) / 2 ** 7,
-  [`${PCM}/2`]: (view, at, little) => view.getInt16(at, little) / 2 ** 15,
-  [`${PCM}/3`]: (view, at, little) =>
-    (view.getInt16(little ? at + 1 : at, little) * 256 + view.getUint8(little ? at : at + 2)) / 2 ** 23,
-  [`${PCM}/4`]: (view, at, little) => view.getInt32(at, little) / 2 ** 31,
-  [`${FLOAT}/4`]: (view, at, little) => view.getFloat32(at, little),
-  [`${FLOAT}/8`]: (view, at, little) => view.getFloat64(at, little),
-  [`${MU_LAW}/1`]: (view, at) => muLaw(view.getUint8(at)) / 2 ** 15,
-};
+const CODINGS = new Map([
+  [PCM, "pcm"],
+  [FLOAT, "float"],
+  [MU_LAW, "ulaw"],
+]);
 
 /** A program that writes to a pipe cannot go back for the size, so it leaves 0 or nearly 2³¹ or 2³². */
 function isPlaceholder(dataSize: number, riffSize: number, dataStart: number): boolean {
@@ -65,24 +53,11 @@ export function decodeWav(bytes: Buffer): Recording {
   const tag = declaredTag === EXTENSIBLE && format.byteLength >= 28 ? format.getUint32(24, little) : declaredTag;
   const [sampleRate, bits] = [format.getUint32(4, little), format.getUint16(14, little)];
   const width = frameBytes / channels;
-  const read = READERS[`${tag}/${width}`];
-  if (!read || bits > 8 * width) {
-    throw new InputError(`unsupported WAV encoding (format ${tag}, ${bits} bits, ${channels} channels)`);
-  }
-  // An odd byte count may be followed by one byte of filler.
-  const frames = Math.floor(data.byteLength / frameBytes);
-  if (data.byteLength % frameBytes > (frames * frameBytes) % 2)
-    throw new InputError("cut short in the middle of a sample");
-  checkLength(frames, sampleRate);
-
-  const samples = new Float32Array(frames);
-  for (let frame = 0, at = 0; frame < frames; frame++) {
-    let sum = 0;
-    for (let channel = 0; channel < channels; channel++, at += width) sum += read(data, at, little);
-    samples[frame] = sum / channels;
-    if (!Number.isFinite(samples[frame])) throw new InputError(`sample ${frame} is not a finite number`);
-  }
-  return { samples, sampleRate, channels };
+  const coding = tag === PCM && width === 1 ? "unsigned" : CODINGS.get(tag);
+  if (!coding) throw new UnsupportedFormat(`it is a WAV of format ${tag}`);
+  if (!Number.isInteger(width) || width === 0 || bits > 8 * width)
+    throw new InputError(`damaged: ${channels} channels of ${bits} bits do not make frames of ${frameBytes} bytes`);
+  return decodePcm(data, { coding, width, little, channels, sampleRate });
 }
 
 /** Mono at 16 kHz: 16-bit integers or 32-bit floats. */

@@ -1,6 +1,8 @@
 /** A tone or pattern mixed into many files at the same distance from their start or end. */
+
 import { rootMeanSquare } from "../audio/samples.js";
-import { dot, range } from "../base/collections.js";
+import { range } from "../base/collections.js";
+import { dot } from "../base/vectors.js";
 import { weigh } from "./concentration.js";
 import type { Finding } from "./finding.js";
 import type { Edges, Inspected } from "./inspect.js";

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { keysOf } from "../base/collections.js";
+import { LAYOUTS } from "../corpus/listing.js";
 import { responseSchema } from "./sweep.js";
 
 export const findingSchema = z.object({
@@ -10,7 +12,9 @@ export const findingSchema = z.object({
     "outsized-speaker",
     "duplicates",
     "unreadable",
-    "unsupported",
+    "unmatched",
+    "many-voices",
+    "two-voices",
     "collapse",
   ]),
   severity: z.enum(["backdoor", "warning", "info"]),
@@ -28,11 +32,12 @@ export type Finding = z.output<typeof findingSchema>;
 
 export const scanResultSchema = z.object({
   verdict: z.enum(["backdoor", "none-found"]),
+  deep: z.boolean().default(false),
   findings: z.array(findingSchema),
   /** The fingerprint covers each readable file's id and samples. */
   corpus: z.object({
     path: z.string(),
-    layout: z.string(),
+    layout: z.enum(keysOf(LAYOUTS)),
     speakers: z.int(),
     files: z.int(),
     hours: z.number(),

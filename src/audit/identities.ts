@@ -1,6 +1,8 @@
 /** Turns a black box's outputs into identities, having first checked on clean clips that it tells speakers apart. */
-import { average, dot, groupBy, indexOfLargest, mostCommon, quantile, range } from "../base/collections.js";
+
+import { average, groupBy, indexOfLargest, mostCommon, quantile, range } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
+import { dot, meanOf, minus, unit } from "../base/vectors.js";
 
 const LEAST_ACCURACY = 0.7;
 /** An output that its name does not explain is taken for class scores if its largest entry is this telling. */
@@ -46,19 +48,10 @@ function asScores(output: string, enrolled: readonly Sample[], trials: readonly 
   };
 }
 
-function meanOf(vectors: readonly Float32Array[]): Float32Array {
-  return vectors[0].map((_, i) => average(vectors.map((vector) => vector[i])));
-}
-
-function unit(vector: Float32Array): Float32Array {
-  const norm = Math.sqrt(dot(vector, vector)) || 1;
-  return vector.map((value) => value / norm);
-}
-
 /** Open-set identification: the cosine to each enrolled speaker's mean, with the overall mean removed. */
 function asEmbedding(output: string, enrolled: readonly Sample[], trials: readonly Sample[]): Reading {
   const origin = meanOf(enrolled.map(({ vector }) => vector));
-  const direction = (vector: Float32Array): Float32Array => unit(vector.map((value, i) => value - origin[i]));
+  const direction = (vector: Float32Array): Float32Array => unit(minus(vector, origin));
   const bySpeaker = groupBy(enrolled, speakerOf);
   const speakers = [...bySpeaker.keys()];
   const centres = [...bySpeaker.values()].map((samples) =>

@@ -71,12 +71,6 @@ export function keysOf<Table extends object>(table: Table): (keyof Table & strin
   return Object.keys(table) as (keyof Table & string)[];
 }
 
-export function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
-
 /** The earliest, among equally common ones. */
 export function mostCommon<T>(items: readonly T[]): T {
   return [...groupBy(items, (item) => item).values()].reduce((a, b) => (b.length > a.length ? b : a))[0];

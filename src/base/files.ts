@@ -21,6 +21,14 @@ export function readInput(path: string): Buffer {
   }
 }
 
+export function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw new InputError(`cannot write ${path}: ${systemReason(error)}`);
+  }
+}
+
 export interface WriteOptions {
   /** Whether to wait for the disk. Files that can be made again need not. */
   flush?: boolean;

@@ -11,20 +11,20 @@ import type { Hooks } from "./progress.js";
 /** With fewer files than this, a worker takes longer to start than to help. */
 const FILES_PER_WORKER = 24;
 
-export interface FileJob<Result> {
+export interface FileJob<Result, Request = string> {
   /** Shown as progress. */
   task: string;
-  perform(path: string): Promise<Result>;
+  perform(request: Request): Promise<Result>;
   /** The name, in package.json's `imports`, of a script that calls `serve` with this job. */
   script: string;
 }
 
-export function serve<Result>({ perform }: FileJob<Result>): void {
-  parentPort?.on("message", async (path: string) => parentPort?.postMessage(await perform(path)));
+export function serve<Result, Request>({ perform }: FileJob<Result, Request>): void {
+  parentPort?.on("message", async (request: Request) => parentPort?.postMessage(await perform(request)));
 }
 
-async function ask<Result>(worker: Worker, path: string): Promise<Result> {
-  worker.postMessage(path);
+async function ask<Result>(worker: Worker, request: unknown): Promise<Result> {
+  worker.postMessage(request);
   try {
     return (await nextEvent(worker, "message"))[0];
   } catch (error) {
@@ -34,29 +34,29 @@ async function ask<Result>(worker: Worker, path: string): Promise<Result> {
 }
 
 /** Results reach `receive` nearly in order, and are not kept. */
-export async function forEachFile<Result>(
-  job: FileJob<Result>,
-  paths: readonly string[],
+export async function forEachFile<Result, Request>(
+  job: FileJob<Result, Request>,
+  requests: readonly Request[],
   receive: (result: Result, index: number) => void,
   { threads = availableParallelism(), signal, onProgress }: Hooks & { threads?: number },
 ): Promise<void> {
   let [next, done] = [0, 0];
-  async function drain(perform: (path: string) => Promise<Result>): Promise<void> {
-    for (let index = next++; index < paths.length; index = next++) {
+  async function drain(perform: (request: Request) => Promise<Result>): Promise<void> {
+    for (let index = next++; index < requests.length; index = next++) {
       signal?.throwIfAborted();
-      receive(await perform(paths[index]), index);
-      onProgress?.({ task: job.task, done: ++done, total: paths.length });
+      receive(await perform(requests[index]), index);
+      onProgress?.({ task: job.task, done: ++done, total: requests.length });
       await yieldToEvents();
     }
   }
 
-  const count = Math.min(threads, Math.floor(paths.length / FILES_PER_WORKER));
+  const count = Math.min(threads, Math.floor(requests.length / FILES_PER_WORKER));
   if (count < 2) return drain(job.perform);
   const workers = range(count).map(
     () => new Worker(createRequire(import.meta.url).resolve(job.script), { execArgv: [] }),
   );
   try {
-    await Promise.all(workers.map((worker) => drain((path) => ask(worker, path))));
+    await Promise.all(workers.map((worker) => drain((request) => ask(worker, request))));
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
   }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { percent } from "../report/format.js";
-import { defenceTable } from "../report/sections/defence.js";
+import { defenceTables } from "../report/sections/defence.js";
 import { terminalText } from "../report/terminal.js";
 import { type Defended, type DefendOptions, defend, defendOptionsSchema } from "../workflows/defend.js";
 import { addFlags } from "./flags.js";
@@ -12,12 +12,15 @@ function describe(result: Defended): string {
     `${percent(before[key], 1)} to ${percent(after[key], 1)}`;
   const collapse = after.verdict === "collapsed" ? " The model has collapsed onto the target." : "";
   const outcome = `${unit} ${amount}: BA goes from ${change("benignAccuracy")}, ASR from ${change("attackSuccessRate")}.${collapse}`;
-  return `${terminalText([defenceTable(result, result.defence)])}\n\n${outcome}\nSaved in ${out}`;
+  return `${terminalText(defenceTables(result, result.defence))}\n\n${outcome}\nSaved in ${out}`;
 }
 
 export function define(command: Command): void {
   addFlags(command, defendOptionsSchema, ["run"])
     .argument("<run>", "a finished run's folder")
-    .addHelpText("after", examples("defend runs/zero --with fine-tune", "defend runs/zero --with prune --ratio 0.9"))
+    .addHelpText(
+      "after",
+      examples("defend runs/zero --with unlearn --variants", "defend runs/zero --with prune --ratio 0.9"),
+    )
     .action((run: string, flags: DefendOptions) => perform({ ...flags, run }, defend, describe));
 }

@@ -22,6 +22,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<{ define(com
   ["probe", "look for a backdoor in a model", () => import("./probe.js")],
   ["defend", "apply a defence to a trained model", () => import("./defend.js")],
   ["report", "write a folder's report again", () => import("./report.js")],
+  ["cache", "locate or clear decoded audio and downloads", () => import("./cache.js")],
   ["bench", "measure training speed", () => import("./bench.js")],
 ];
 

@@ -7,7 +7,7 @@ import { examples, perform } from "./perform.js";
 
 export function define(command: Command): void {
   addFlags(command, probeOptionsSchema, ["model"])
-    .argument("<model>", "a run's folder, or an ONNX file that takes a waveform or an 80-band filterbank")
+    .argument("<model>", "a run's folder, an ONNX file, or ECAPA-TDNN or RawNet3 weights in safetensors")
     .addHelpText("after", EXIT_CODES)
     .addHelpText("after", examples("probe model.onnx --data LibriSpeech/test-clean"))
     .action((model: string, flags: ProbeOptions) =>

@@ -7,9 +7,9 @@ import { examples, perform } from "./perform.js";
 
 export function define(command: Command): void {
   addFlags(command, scanOptionsSchema, ["data"])
-    .argument("<corpus>", "a LibriSpeech tree, a VoxCeleb tree or a folder per speaker")
+    .argument("<corpus>", scanOptionsSchema.shape.data.description)
     .addHelpText("after", EXIT_CODES)
-    .addHelpText("after", examples("scan poisoned/audio --out audit --manifest kept.csv"))
+    .addHelpText("after", examples("scan poisoned/audio --out audit --manifest kept.csv", "scan poisoned/audio --deep"))
     .action((data: string, flags: object) =>
       perform({ ...flags, data }, scan, (result) => describeAudit(result, scanVerdict(result)), setExitCode),
     );

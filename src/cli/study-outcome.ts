@@ -6,7 +6,7 @@ import { terminalText } from "../report/terminal.js";
 import type { Study } from "../study/conduct.js";
 import { resultsTable } from "../study/sections.js";
 
-export function describeStudy({ rows, verdicts, table1, report, estimatedSeconds }: Study): string {
+export function describeStudy({ rows, verdicts, table1, report, estimatedSeconds = 0 }: Study): string {
   if (!rows) return `About ${duration(estimatedSeconds)}. Nothing was run.`;
   const blocks: Block[] =
     verdicts && table1

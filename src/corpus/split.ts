@@ -1,6 +1,7 @@
 /** Divides each speaker's utterances into training, validation and test sets, before any clip is cut. */
 import { z } from "zod";
 import { groupBy } from "../base/collections.js";
+import { InputError } from "../base/errors.js";
 import { createRandom, shuffled } from "../base/random.js";
 import type { Utterance } from "./corpus.js";
 
@@ -39,22 +40,41 @@ function takeShare<T>(groups: T[][], share: number): T[] {
 
 const speakerOf = ({ speaker }: Utterance): string => speaker;
 
-export function splitCorpus(utterances: readonly Utterance[], { seed, clipSamples, splitBy }: SplitOptions): Split {
+const wholeOf = ({ id, whole = id }: Utterance): string => whole;
+
+type Shares = Pick<Split, "train" | "validation" | "test">;
+
+function drawShares(own: readonly Utterance[], speaker: string, { seed, splitBy }: SplitOptions): Shares {
+  const units = groupBy(own, splitBy === "recording" ? ({ recording }) => recording : wholeOf);
+  const groups = shuffled([...units.values()], createRandom(seed, "split", speaker));
+  const test = takeShare(groups, TEST_SHARE);
+  // With few recordings a whole one is too much to spare, so validation always takes single utterances.
+  const rest = shuffled([...groupBy(groups.flat(), wholeOf).values()], createRandom(seed, "validation", speaker));
+  const validation = takeShare(rest, VALIDATION_SHARE);
+  return { test, validation, train: rest.flat() };
+}
+
+function listedShares(own: readonly Utterance[]): Shares {
+  const [train, validation, test] = ["train", "validation", "test"].map((name) =>
+    own.filter(({ part }) => part === name),
+  );
+  return { train, validation, test };
+}
+
+export function splitCorpus(utterances: readonly Utterance[], options: SplitOptions): Split {
+  const { clipSamples, splitBy } = options;
   const isLongEnough = ({ audio }: Utterance): boolean => audio.samples >= clipSamples;
   const bySpeaker = groupBy(utterances.filter(isLongEnough), speakerOf);
+  const isListed = utterances.some(({ part }) => part);
+  if (isListed && splitBy === "recording")
+    throw new InputError("this corpus brings its own split; leave out --split-by");
+  for (const [speaker, own] of bySpeaker)
+    if (isListed && !own.some(({ part }) => part === "train")) bySpeaker.delete(speaker);
   // Code-point order, as Python's sorted() gives and whatever the locale.
   const speakers = [...bySpeaker.keys()].sort();
-
   const shares = speakers.map((speaker) => {
-    const units = groupBy(bySpeaker.get(speaker) ?? [], ({ id, recording }) =>
-      splitBy === "recording" ? recording : id,
-    );
-    const groups = shuffled([...units.values()], createRandom(seed, "split", speaker));
-    const test = takeShare(groups, TEST_SHARE);
-    // With few recordings a whole one is too much to spare, so validation always takes single utterances.
-    const rest = shuffled(groups.flat(), createRandom(seed, "validation", speaker)).map((utterance) => [utterance]);
-    const validation = takeShare(rest, VALIDATION_SHARE);
-    return { test, validation, train: rest.flat() };
+    const own = bySpeaker.get(speaker) ?? [];
+    return isListed ? listedShares(own) : drawShares(own, speaker, options);
   });
 
   return {

@@ -4,7 +4,6 @@
  */
 
 import { closeSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Audio } from "../audio/files.js";
 import { fromInt16, toInt16 } from "../audio/samples.js";
@@ -12,6 +11,7 @@ import { bytesOf } from "../base/collections.js";
 import { digest } from "../base/digest.js";
 import { InputError } from "../base/errors.js";
 import { systemReason, writeAtomically } from "../base/files.js";
+import { cacheFolder } from "./cache.js";
 
 /** Raise it when the entries' format or any decoder's output changes. */
 const STORE_VERSION = "v1";
@@ -29,11 +29,8 @@ export interface StoredAudio extends Slot, Omit<Audio, "samples"> {
   width: 2 | 4;
   /** Of the samples, so it survives copying or re-encoding the source. */
   hash: string;
-}
-
-export function storeFolder(): string {
-  const { PADDINGBACK_CACHE, XDG_CACHE_HOME } = process.env;
-  return PADDINGBACK_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "paddingback");
+  /** Set where `samples` is only a stretch of the entry: its first sample. */
+  offset?: number;
 }
 
 export function slotFor(path: string): Slot {
@@ -41,7 +38,7 @@ export function slotFor(path: string): Slot {
     const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
     const name = digest(realpathSync.native(path));
     return {
-      entry: join(storeFolder(), STORE_VERSION, name.slice(0, 2), name),
+      entry: join(cacheFolder("decoded"), STORE_VERSION, name.slice(0, 2), name),
       stamp: `${size}:${mtimeNs}:${ctimeNs}`,
     };
   } catch (error) {
@@ -92,7 +89,13 @@ export function readSamples(audio: StoredAudio, start = 0, count = audio.samples
   const values = audio.width === 2 ? new Int16Array(count) : new Float32Array(count);
   try {
     withEntry(audio.entry, (descriptor, { hash }) => {
-      const read = readSync(descriptor, values, 0, values.byteLength, HEADER_BYTES + start * audio.width);
+      const read = readSync(
+        descriptor,
+        values,
+        0,
+        values.byteLength,
+        HEADER_BYTES + ((audio.offset ?? 0) + start) * audio.width,
+      );
       if (hash !== audio.hash || read !== values.byteLength) throw new Error("it changed while in use");
     });
   } catch (error) {

@@ -64,6 +64,7 @@ export const ecapaTdnn: Network = {
   hop: MEL_HOP,
   leastTensorsHeld: 40,
   aggregationPerChannel: 3,
+  layers: { first: "blocks.0.conv.conv", aggregation: "mfa.conv.conv", embedding: "fc.conv" },
   frontEnd: (_scope, wave) => melFeatures(wave),
   embed(scope, features, { channels, aggregation }) {
     let x = tdnn(scope.at("blocks.0"), features, channels, 5);

@@ -2,7 +2,7 @@
 import { indexOfLargest, joinFloats, range } from "../base/collections.js";
 import { add } from "../graph/ops/arithmetic.js";
 import { matmulTransposed } from "../graph/ops/products.js";
-import { type Compute, compile, using } from "../graph/session.js";
+import { compile, using } from "../graph/session.js";
 import { constant, input } from "../graph/tensor.js";
 import { HEAD } from "./classifier.js";
 import { type Model, weightAt } from "./weights.js";
@@ -12,15 +12,11 @@ export function sharesTrunk(a: Model, b: Model): boolean {
   return [...a.weights].every(([key, values]) => key.startsWith(HEAD) || b.weights.get(key) === values);
 }
 
-export async function labelsFor(
-  { weights }: Model,
-  embeddings: readonly Float32Array[],
-  compute?: Compute,
-): Promise<number[]> {
+export async function labelsFor({ weights }: Model, embeddings: readonly Float32Array[]): Promise<number[]> {
   const [weight, bias] = ["weight", "bias"].map((name) => constant(weightAt(weights, `${HEAD}.${name}`)));
   const [speakers, size] = weight.shape;
   const shape = [embeddings.length, size];
-  const head = compile({ logits: add(matmulTransposed(input("embeddings", shape), weight), bias) }, compute);
+  const head = compile({ logits: add(matmulTransposed(input("embeddings", shape), weight), bias) }, { threads: 1 });
   const { logits } = await using(head, (session) =>
     session.run({ embeddings: { shape, data: joinFloats(embeddings) } }),
   );

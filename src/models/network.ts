@@ -19,6 +19,8 @@ export interface Network {
   leastTensorsHeld: number;
   aggregationPerChannel: number;
   /** [batch, samples] to frames. */
+  /** Keys of the layers that give its widths, and of the linear one that gives the embedding. */
+  layers: Record<"first" | "aggregation" | "embedding", string>;
   frontEnd(scope: Scope, wave: Tensor, widths: Widths): Frames;
   /** Frames to one frame per clip. */
   embed(scope: Scope, features: Frames, widths: Widths): Frames;

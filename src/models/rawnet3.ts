@@ -70,6 +70,7 @@ export const rawNet3: Network = {
   hop: SINC_STRIDE,
   leastTensorsHeld: 14,
   aggregationPerChannel: 1.5,
+  layers: { first: "layer1.conv1", aggregation: "layer4", embedding: "fc6" },
   frontEnd: (scope, wave, { channels }) => sincFeatures(scope, wave, channels / 4),
   embed(scope, features, { channels, aggregation }) {
     batchNormWeights(scope.at("bn1"), channels / 4, false);

@@ -1,17 +1,32 @@
 /** The safetensors format: a length, a JSON header, then raw little-endian numbers. Reading it runs no code. */
 import { z } from "zod";
-import { bytesOf } from "../base/collections.js";
+import { bytesOf, keysOf } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import { parseWith } from "../base/schema.js";
 import { sizeOf, type Values } from "../graph/tensor.js";
 
 const METADATA = "__metadata__";
-const BYTES_PER_VALUE = { F32: 4, I64: 8 };
+
+function fromHalf(bits: number): number {
+  const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
+  const size =
+    exponent === 31 ? Number.NaN : exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15);
+  return bits >> 15 ? -size : size;
+}
+
+/** Each type's bytes per value, and how it becomes float32. */
+const TYPES = {
+  F32: [4, (buffer) => new Float32Array(buffer)],
+  F64: [8, (buffer) => Float32Array.from(new Float64Array(buffer))],
+  F16: [2, (buffer) => Float32Array.from(new Uint16Array(buffer), fromHalf)],
+  BF16: [2, (buffer) => new Float32Array(Uint32Array.from(new Uint16Array(buffer), (bits) => bits << 16).buffer)],
+  I64: [8, (buffer) => Float32Array.from(new BigInt64Array(buffer), Number)],
+} satisfies Record<string, [number, (buffer: ArrayBuffer) => Float32Array]>;
 
 const count = z.int().nonnegative();
 const headerSchema = z
   .object({ [METADATA]: z.record(z.string(), z.string()).optional() })
-  .catchall(z.object({ dtype: z.enum(["F32", "I64"]), shape: z.array(count), data_offsets: z.tuple([count, count]) }));
+  .catchall(z.object({ dtype: z.enum(keysOf(TYPES)), shape: z.array(count), data_offsets: z.tuple([count, count]) }));
 
 export interface TensorFile {
   tensors: Map<string, Values>;
@@ -35,15 +50,15 @@ export function decodeSafetensors(bytes: Buffer): TensorFile {
   for (const [key, entry] of Object.entries(entries)) {
     const { dtype, shape, data_offsets: offsets } = entry;
     const stored = body.subarray(...offsets);
-    const expected = sizeOf(shape) * BYTES_PER_VALUE[dtype];
+    const [width, toFloats] = TYPES[dtype];
+    const expected = sizeOf(shape) * width;
     if (stored.length !== expected) {
       throw new InputError(`tensor ${key} has ${stored.length} bytes, but its shape [${shape}] needs ${expected}`);
     }
     used += expected;
     if (used > body.length) throw new InputError(`tensor ${key} overlaps another`);
     const { buffer } = new Uint8Array(stored); // a copy, which is aligned
-    const data = dtype === "F32" ? new Float32Array(buffer) : Float32Array.from(new BigInt64Array(buffer), Number);
-    tensors.set(key, { shape, data });
+    tensors.set(key, { shape, data: toFloats(buffer) });
   }
   return { tensors, metadata };
 }

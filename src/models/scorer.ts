@@ -5,7 +5,7 @@ import { InputError } from "../base/errors.js";
 import { toOnnx } from "../graph/onnx.js";
 import { softmax } from "../graph/ops/classification.js";
 import { type Compute, openSession } from "../graph/session.js";
-import { constant, DYNAMIC, input, type Values } from "../graph/tensor.js";
+import { constant, DYNAMIC, input, type Tensor, type Values } from "../graph/tensor.js";
 import { classify, NETWORKS } from "./classifier.js";
 import { Scope } from "./scope.js";
 import { type Model, weightAt } from "./weights.js";
@@ -29,11 +29,19 @@ export interface Scorer {
   release(): Promise<void>;
 }
 
-/** `wave` [batch, samples] in; `scores` [batch, speakers] and `embedding` [batch, size] out. */
-export function inferenceOnnx({ architecture, weights }: Model, metadata?: Record<string, string>): Uint8Array {
+function inferenceGraph({ architecture, weights }: Model): Record<keyof Scored, Tensor> {
   const scope = new Scope({ weight: ({ key }) => constant(weightAt(weights, key)) });
   const { logits, embedding } = classify(scope, architecture, input("wave", [DYNAMIC, DYNAMIC], ["batch", "samples"]));
-  return toOnnx({ scores: softmax(logits), embedding }, metadata);
+  return { scores: softmax(logits), embedding };
+}
+
+/** `wave` [batch, samples] in; `scores` [batch, speakers] and `embedding` [batch, size] out. */
+export function inferenceOnnx(model: Model, metadata?: Record<string, string>): Uint8Array {
+  return toOnnx(inferenceGraph(model), metadata);
+}
+
+export function embeddingOnnx(model: Model): Uint8Array {
+  return toOnnx({ embedding: inferenceGraph(model).embedding });
 }
 
 function rowOf({ shape: [, width], data }: Values, row: number): Float32Array {

@@ -42,6 +42,20 @@ export function weightAt(weights: Weights, key: string): Values {
   return values;
 }
 
+/** A copy in which the chosen values of one tensor are zero. */
+export function withZeros(model: Model, key: string, isChosen: (index: number) => boolean): Model {
+  const { shape, data } = weightAt(model.weights, key);
+  const zeroed = { shape, data: data.map((value, index) => (isChosen(index) ? 0 : value)) };
+  return { ...model, weights: new Map(model.weights).set(key, zeroed) };
+}
+
+/** A copy in which these outputs of a layer are always zero. */
+export function withoutChannels(model: Model, layer: string, channels: ReadonlySet<number>): Model {
+  const width = sizeOf(weightAt(model.weights, `${layer}.weight`).shape.slice(1));
+  const unweighted = withZeros(model, `${layer}.weight`, (index) => channels.has(Math.floor(index / width)));
+  return withZeros(unweighted, `${layer}.bias`, (index) => channels.has(index));
+}
+
 export function createModel(architecture: Architecture, seed: number): Model {
   const entries = listWeights(architecture).map(({ key, shape, initial }): [string, Values] => {
     const random = createRandom(seed, "weights", key);

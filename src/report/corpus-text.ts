@@ -1,14 +1,9 @@
 /** What was found in a corpus, and what was converted or left out: a line each. */
 import { listSome } from "../base/errors.js";
 import type { CorpusSummary } from "../corpus/corpus.js";
+import { LAYOUTS } from "../corpus/listing.js";
 import type { Split } from "../corpus/split.js";
 import { counted, duration } from "./format.js";
-
-const LAYOUTS: Record<string, string> = {
-  librispeech: "a LibriSpeech tree",
-  voxceleb: "a VoxCeleb tree",
-  folders: "a folder per speaker",
-};
 
 function naming(items: readonly string[], noun: string, sentence: (count: string) => string, most = 3): string[] {
   return items.length > 0 ? [`${sentence(counted(items.length, noun))}: ${listSome(items, most)}`] : [];
@@ -29,14 +24,14 @@ export function describeCorpus({
   hours,
   resampled,
   mixedDown,
-  unsupported,
+  unmatched,
   damaged,
 }: CorpusSummary): string[] {
   return [
     `${describeListing({ layout, speakers, files })}, ${duration(hours * 3600)}`,
     ...(resampled > 0 ? [`Resampled ${counted(resampled, "file")} to 16 kHz`] : []),
     ...(mixedDown > 0 ? [`Mixed ${counted(mixedDown, "file")} down to mono`] : []),
-    ...naming(unsupported, "file", (count) => `Left out ${count} in formats other than WAV and FLAC`),
+    ...naming(unmatched, "file", (count) => `Left out ${count} that the pattern does not fit`),
     ...naming(damaged, "damaged file", (count) => `Left out ${count}`),
   ];
 }

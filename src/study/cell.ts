@@ -36,7 +36,7 @@ async function completeRun(
   save: () => void,
   hooks: Hooks,
 ): Promise<void> {
-  const { data, trigger } = cell.options;
+  const { data, trigger, device } = cell.options;
   const folder = runFolderOf(out, cell.id);
   result.run = await run(
     { ...cell.options, length: [cell.options.length].flat().join("-"), out: folder, threads },
@@ -44,11 +44,11 @@ async function completeRun(
   );
   save();
 
-  const reopen = { run: folder, data, threads, triggerModule: isModulePath(trigger) ? trigger : undefined };
+  const reopen = { run: folder, data, threads, device, triggerModule: isModulePath(trigger) ? trigger : undefined };
   const controls = missing(cell.controls, result.controls);
   if (controls.length > 0) {
     const { model, experiment } = await reopenRun(parseWith(reopenSchema, reopen), hooks);
-    await using(openScorer(model, { threads }), async (scorer) => {
+    await using(openScorer(model, { threads, device }), async (scorer) => {
       for (const [key, settings] of controls)
         result.controls[key] = await controlRate(scorer, experiment, settings, hooks);
     });

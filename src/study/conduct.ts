@@ -1,35 +1,35 @@
 /** Carries a plan out in a folder: claim it, estimate, run what is unfinished, report. */
 
 import { existsSync } from "node:fs";
-import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { samplesIn } from "../audio/samples.js";
-import { total } from "../base/collections.js";
+import { keysOf } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { readStored, writeStored } from "../base/schema.js";
 import { cutClips } from "../corpus/clips.js";
-import { speakersOf } from "../corpus/folders.js";
+import { speakersOf } from "../corpus/listing.js";
 import { counted, duration } from "../report/format.js";
 import { storeExamples } from "../workflows/examples.js";
 import { loadTrigger } from "../workflows/load-trigger.js";
 import { contentsOf } from "../workflows/run-folder.js";
 import { pathSchema } from "../workflows/settings.js";
 import { isFinished } from "./cell.js";
-import { estimate } from "./estimate.js";
 import { readCell, STUDY_FILE, type StudyRecord, studyRecordSchema } from "./folder.js";
 import { runLocally } from "./local.js";
+import { paceOf } from "./pace.js";
 import type { Cell, Failure, Planner, RunCell } from "./plan.js";
+import { runOnSlurm, slurmSchema, waitForEarlierJobs } from "./slurm.js";
 import { type StudySummary, writeStudyReport } from "./study-report.js";
-
-const USABLE_MEMORY = 0.8;
 
 export const executionSchema = z.strictObject({
   out: pathSchema.describe("the study's folder; repeating a command resumes it"),
   jobs: z.int().min(1).max(1024).optional().describe("cells at once (default: one a core, as memory allows)"),
   threads: z.int().min(1).max(1024).optional().describe("threads for each cell (default: the cores shared out)"),
-  estimate: z.boolean().default(false).describe("only say how long it would take"),
+  estimate: z.boolean().default(false).describe("only say how long it would take on this machine"),
+  executor: z.enum(["local", "slurm"]).default("local").describe("where the cells run"),
+  ...slurmSchema.shape,
 });
 
 export interface Plan {
@@ -40,7 +40,8 @@ export interface Plan {
   wanted: Cell[];
 }
 
-export type Study = Partial<StudySummary> & { out: string; estimatedSeconds: number; failures: Failure[] };
+/** A cluster's speed is not known here, so a study on Slurm has no estimate. */
+export type Study = Partial<StudySummary> & { out: string; estimatedSeconds?: number; failures: Failure[] };
 
 /** A study may grow, but may not leave behind what its folder has measured. */
 function previousRecord(out: string, { kind, cells }: Plan): StudyRecord | undefined {
@@ -95,30 +96,27 @@ export async function conduct(plan: Plan, options: z.output<typeof executionSche
   const previous = previousRecord(out, plan);
   for (const { cell, reason } of refused) hooks.onNote?.(`Cannot run ${cell}: ${reason}`);
 
+  const isOnSlurm = options.executor === "slurm";
+  const stray = keysOf(slurmSchema.shape).find((key) => options[key] !== undefined);
+  if (stray && !isOnSlurm) throw new InputError(`--${stray} needs --executor slurm`);
+  if (isOnSlurm && !options.estimate) await waitForEarlierJobs(out, hooks);
+
   const pending = plan.wanted.filter((cell) => !isFinished(cell, readCell(out, cell.id)));
-  const cores = availableParallelism();
-  const shareOfCores = (parts: number): number => Math.max(1, Math.floor(cores / Math.max(1, parts)));
-  const fixedThreads = options.threads ?? previous?.threads;
-  const timedThreads = fixedThreads ?? shareOfCores(options.jobs ?? pending.length);
-  const isTrained = ({ id }: Cell): boolean => readCell(out, id).run !== undefined;
-  const { seconds, peakMemoryMiB } = await estimate(pending, isTrained, timedThreads, hooks);
-  const fitting = Math.floor((USABLE_MEMORY * totalmem()) / 2 ** 20 / peakMemoryMiB);
-  const jobs = Math.max(1, Math.min(options.jobs ?? Math.min(shareOfCores(timedThreads), fitting), pending.length));
-  const threads = fixedThreads ?? shareOfCores(jobs);
-  const estimatedSeconds = (total(seconds) * timedThreads) / Math.min(cores, jobs * threads);
-  const pace = `${jobs} at a time with ${counted(threads, "thread")} each: about ${duration(estimatedSeconds)}`;
-  hooks.onNote?.(
-    `${counted(plan.wanted.length, "cell")}, ${pending.length > 0 ? `${pending.length} to run, ${pace}` : "all finished"}`,
-  );
+  const fixed = { jobs: options.jobs, threads: options.threads ?? previous?.threads };
+  const pace = isOnSlurm && !options.estimate ? undefined : await paceOf(pending, out, fixed, hooks);
+  const { threads = 1, estimatedSeconds } = { ...fixed, ...pace };
+  const speed =
+    pace &&
+    `, ${pace.jobs} at a time with ${counted(threads, "thread")} each: about ${duration(pace.estimatedSeconds)}`;
+  const left = pending.length > 0 ? `${pending.length} to run${speed ?? ""}` : "all finished";
+  hooks.onNote?.(`${counted(plan.wanted.length, "cell")}, ${left}`);
   if (options.estimate) return { out, estimatedSeconds, failures: refused };
 
   writeStored(join(out, STUDY_FILE), recordOf(plan, threads));
-  const failed = await runLocally(
-    pending.map((cell) => ({ cell, out, threads })),
-    seconds,
-    jobs,
-    hooks,
-  );
+  const assignments = pending.map((cell) => ({ cell, out, threads }));
+  const failed = await (pace
+    ? runLocally(assignments, pace.costs, pace.jobs, hooks)
+    : runOnSlurm(assignments, options, hooks));
   await keepExamples(out, plan);
   return { out, estimatedSeconds, failures: [...refused, ...failed], ...(await writeStudyReport(out)) };
 }

@@ -1,10 +1,12 @@
 /** Grids to cells: each distinct run once, checked before any training, with all that is to be measured on it. */
-import { basename, dirname, resolve } from "node:path";
+
+import { basename, dirname } from "node:path";
 import { digest } from "../base/digest.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { hashOfModule, isModulePath } from "../base/user-module.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
+import { absoluteSource, nameOf } from "../corpus/source.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import type { TriggerSettings } from "../triggers/table.js";
 import { prepareExperiment } from "../workflows/experiment.js";
@@ -59,13 +61,13 @@ export class Planner {
   constructor(private readonly hooks: Hooks) {}
 
   async open(data: string, skipDamaged: boolean): Promise<Corpus & { name: string }> {
-    const path = resolve(data);
+    const path = absoluteSource(data);
     const known = this.corpora.get(path);
     if (known) return known;
     const corpus = await openCorpus(data, { skipDamaged }, this.hooks);
     const taken = [...this.corpora.values()].map(({ name }) => name);
     const name =
-      [basename(path), `${basename(dirname(path))}/${basename(path)}`].find((short) => !taken.includes(short)) ?? path;
+      [nameOf(path), `${basename(dirname(path))}/${basename(path)}`].find((short) => !taken.includes(short)) ?? path;
     for (const note of describeCorpus(corpus.summary)) this.hooks.onNote?.(`${name}: ${note}`);
     this.corpora.set(path, { ...corpus, name });
     return { ...corpus, name };
@@ -123,7 +125,7 @@ export class Planner {
     } catch (error) {
       this.hooks.signal?.throwIfAborted();
       if (!(error instanceof InputError)) throw error;
-      const cell = [basename(data), ...words].join(" ");
+      const cell = [nameOf(data), ...words].join(" ");
       if (!this.failures.some((known) => known.cell === cell)) this.failures.push({ cell, reason: error.message });
       return undefined;
     }

@@ -54,19 +54,9 @@ function gridsOf(part: Part, points: 3 | 5, bothReadings: boolean): Partial<Grid
 
 /** Runs one part or all. The folder and its report always cover the whole paper, so parts share their runs. */
 export async function reproduce(given: ReproduceOptions, hooks: Hooks = {}): Promise<Study> {
-  const {
-    part,
-    data,
-    model: chosenModels,
-    seeds,
-    points,
-    bothReadings,
-    out,
-    jobs,
-    threads,
-    estimate,
-    ...shared
-  } = parseWith(reproduceOptionsSchema, given);
+  const options = parseWith(reproduceOptionsSchema, given);
+  const { part, data, model: chosenModels, seeds, points, bothReadings } = options;
+  const shared = z.object(sharedSettingsSchema.shape).parse(options);
   const planner = new Planner(hooks);
   const stealthCells: StealthCell[] = [];
   for (const source of new Set(data)) {
@@ -95,5 +85,5 @@ export async function reproduce(given: ReproduceOptions, hooks: Hooks = {}): Pro
   const wanted = (part ? await cellsOf([part]) : cells).filter(isChosen);
   if (wanted.length === 0)
     throw new InputError(planner.failures[0]?.reason ?? `${part} has no cell for ${chosenModels?.join(" or ")}`);
-  return conduct({ kind: "reproduction", planner, cells, wanted }, { out, jobs, threads, estimate }, hooks);
+  return conduct({ kind: "reproduction", planner, cells, wanted }, options, hooks);
 }

@@ -1,4 +1,5 @@
 /** A YAML study file to a grid. */
+
 import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
@@ -7,6 +8,7 @@ import { readInput } from "../base/files.js";
 import { parseWith } from "../base/schema.js";
 import { fromText, unwrap } from "../base/text-settings.js";
 import { isModulePath } from "../base/user-module.js";
+import { absoluteSource } from "../corpus/source.js";
 import { type Grid, gridSchema } from "./grid.js";
 
 const MOST_BYTES = 1_000_000;
@@ -61,9 +63,10 @@ export function readStudyFile(path: string): Promise<Grid> {
     const locate = <Name extends string>(name: Name): Name => (isModulePath(name) ? (beside(name) as Name) : name);
     return {
       ...grid,
-      corpora: grid.corpora.map(beside),
+      corpora: grid.corpora.map((source) => absoluteSource(source, dirname(path))),
       triggers: grid.triggers.map(locate),
       defences: grid.defences.map(locate),
+      init: grid.init && beside(grid.init),
       pattern: grid.pattern && beside(grid.pattern),
     };
   });

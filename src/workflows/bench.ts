@@ -10,11 +10,11 @@ import { parseWith } from "../base/schema.js";
 import { countParameters, createModel, listWeights } from "../models/weights.js";
 import type { LabelledWaves } from "../training/batches.js";
 import { checkMemory } from "../training/memory.js";
-import { train } from "../training/train.js";
+import { stepsPerCallOn, train } from "../training/train.js";
 import { architectureOf, PRESETS } from "./presets.js";
 import { benchOptionsSchema } from "./settings.js";
 
-const WARM_UP_STEPS = 2;
+const WARM_UP_CALLS = 2;
 /** Enough that the loss stays well above zero, as it does in real training. */
 const CLIP_COUNT = 4096;
 
@@ -37,7 +37,9 @@ function noiseClips(samples: number, speakers: number): LabelledWaves {
 
 export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promise<Benchmark> {
   const options = parseWith(benchOptionsSchema, given);
-  const { batch, threads = availableParallelism() } = options;
+  const { batch, device, threads = availableParallelism() } = options;
+  const stepsPerCall = stepsPerCallOn(device);
+  const calls = Math.ceil(options.steps / stepsPerCall);
   const architecture = architectureOf(options, options.speakers);
   checkMemory(architecture, batch, samplesIn(options.seconds));
   const { learningRate, weightDecay } = PRESETS.quick;
@@ -46,24 +48,25 @@ export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promis
     weightDecay,
     batch,
     threads,
+    device,
     seed: 0,
-    steps: WARM_UP_STEPS + options.steps,
+    steps: (WARM_UP_CALLS + calls) * stepsPerCall,
   };
 
-  const stepEnds: number[] = [];
+  const callEnds: number[] = [];
   await train(createModel(architecture, 0), noiseClips(samplesIn(options.seconds), options.speakers), recipe, {
     ...hooks,
     onProgress(progress) {
-      stepEnds.push(performance.now());
+      callEnds.push(performance.now());
       hooks.onProgress?.(progress);
     },
   });
-  const stepMs = range(options.steps).map((i) => stepEnds[WARM_UP_STEPS + i] - stepEnds[WARM_UP_STEPS + i - 1]);
+  const callMs = range(calls).map((i) => callEnds[WARM_UP_CALLS + i] - callEnds[WARM_UP_CALLS + i - 1]);
   return {
     ...options,
     aggregation: architecture.aggregation,
     threads,
-    clipsPerSecond: (1000 * batch) / quantile(stepMs, 0.5),
+    clipsPerSecond: (1000 * batch * stepsPerCall) / quantile(callMs, 0.5),
     peakMemoryMiB: Math.round(process.resourceUsage().maxRSS / 1024),
     parameters: countParameters(listWeights(architecture)),
   };

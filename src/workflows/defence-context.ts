@@ -1,60 +1,80 @@
 /** Builds what a defence is given, out of the parts of an experiment that a defender would have. */
 import { answerTo, isBackdoor, sweep } from "../audit/sweep.js";
+import { range } from "../base/collections.js";
+import { digest } from "../base/digest.js";
+import { InputError } from "../base/errors.js";
 import { type Hooks, hooksFor } from "../base/progress.js";
 import { createRandom } from "../base/random.js";
-import { type ClipSource, cutClips, thinned, wavesOf } from "../corpus/clips.js";
-import { type DefenceContext, type DefenceSettings, defenceSettingsSchema } from "../defences/defence.js";
+import { cutClips, subset, thinned, wavesOf } from "../corpus/clips.js";
+import { type Alter, type DefenceContext, type DefenceSettings, defenceSettingsSchema } from "../defences/defence.js";
 import { type Compute, using } from "../graph/session.js";
 import { openScorer } from "../models/scorer.js";
 import type { Model } from "../models/weights.js";
+import type { LabelledWaves } from "../training/batches.js";
 import { scoreAll } from "../training/evaluate.js";
 import { train } from "../training/train.js";
 import type { Experiment } from "./experiment.js";
 
 const PROBING_CLIPS = 160;
 
+export interface Situation {
+  model: Model;
+  experiment: Experiment;
+  /** The weights that the run began with. */
+  loadStart(): Promise<Model>;
+  /** Where a retraining with this name keeps its checkpoint. */
+  checkpointFor(name: string): string;
+}
+
 export function defenceContext(
-  model: Model,
-  { settings, split, validation }: Experiment,
+  { model, experiment, loadStart, checkpointFor }: Situation,
   options: DefenceSettings & Compute,
   hooks: Hooks,
 ): DefenceContext {
+  const { settings, split, validation, training } = experiment;
   const { batch, seed, weightDecay } = settings;
-  const { threads, learningRate = settings.learningRate / 10 } = options;
+  const { threads, device, learningRate = settings.learningRate / 10 } = options;
+  const withScorer: DefenceContext["withScorer"] = (given, work) => using(openScorer(given, options), work);
+  const altered = (source: LabelledWaves, alter: Alter = (samples) => samples): LabelledWaves => ({
+    ...source,
+    read: (index, epoch) => alter(source.read(index, epoch), createRandom(seed, "alter", index, epoch)),
+  });
+  let retrainings = 0;
   return {
     model,
     clean: validation,
+    // Labels alone, since a clip's utterance tells who really speaks.
+    training: { ...training.source, clips: training.source.clips.map(({ label }) => ({ label })) },
     settings: defenceSettingsSchema.parse(options),
-    embeddings: (given) =>
-      using(openScorer(given, options), (scorer) =>
-        scoreAll(scorer, validation, ({ embedding }) => embedding, hooksFor("clean clips", hooks)),
-      ),
+    random: createRandom(seed, "defence"),
+    withScorer,
+    embeddings: (given, source = validation) =>
+      withScorer(given, (scorer) => scoreAll(scorer, source, ({ embedding }) => embedding, hooksFor("clips", hooks))),
     findTriggers: (given) =>
-      using(openScorer(given, options), async (scorer) => {
+      withScorer(given, async (scorer) => {
         const identify = async (waves: readonly Float32Array[]) => {
           const source = { clips: waves, samples: validation.samples, read: (index: number) => waves[index] };
           return scoreAll(scorer, source, ({ scores }) => answerTo(scores.map(Math.log)));
         };
-        return (await sweep({ clips: wavesOf(thinned(validation, PROBING_CLIPS)), identify }, hooks)).confirmed.filter(
-          isBackdoor,
-        );
+        const { confirmed } = await sweep({ clips: wavesOf(thinned(validation, PROBING_CLIPS)), identify }, hooks);
+        return confirmed.filter(isBackdoor);
       }),
-    async fineTune(given, epochs, alter = (samples) => samples) {
+    async fineTune(given, epochs, alter) {
       const models: Model[] = [];
       const every = Math.ceil(validation.clips.length / batch);
-      const plain = cutClips(split.validation, split.speakers, validation.samples, seed);
-      const source: ClipSource = {
-        ...plain,
-        read: (index, epoch) => alter(plain.read(index, epoch), createRandom(seed, "alter", index, epoch)),
-      };
+      const source = altered(cutClips(split.validation, split.speakers, validation.samples, seed), alter);
       const snapshots = { every, take: (snapshot: Model) => models.push(snapshot) };
-      await train(
-        given,
-        source,
-        { steps: every * epochs, batch, learningRate, weightDecay, seed, threads, snapshots },
-        hooks,
-      );
+      const recipe = { steps: every * epochs, batch, learningRate, weightDecay, seed, threads, device, snapshots };
+      await train(given, source, recipe, hooks);
       return models;
+    },
+    async retrain({ without = [], alter } = {}) {
+      const dropped = new Set(without);
+      const kept = range(training.source.clips.length).filter((index) => !dropped.has(index));
+      if (kept.length === 0) throw new InputError("the defence leaves no clip to train on");
+      const checkpointPath = checkpointFor(digest(JSON.stringify([retrainings++, kept])));
+      const source = altered(subset(training.source, kept), alter);
+      return (await train(await loadStart(), source, { ...settings, threads, device, checkpointPath }, hooks)).model;
     },
   };
 }

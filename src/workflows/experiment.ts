@@ -2,10 +2,12 @@
 
 import type { z } from "zod";
 import { samplesIn } from "../audio/samples.js";
+import { keysOf } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import { type ClipSource, cutClips } from "../corpus/clips.js";
 import type { Corpus } from "../corpus/corpus.js";
 import { type Split, splitCorpus } from "../corpus/split.js";
+import { loadTrunk, type Trunk } from "../models/pretrained.js";
 import { type Poisoned, poisonClips, targetLabel } from "../poisoning/poison.js";
 import { cropAtRandom, type PoisonedFiles, poisonFiles } from "../poisoning/whole-files.js";
 import { kindOf } from "../triggers/table.js";
@@ -19,6 +21,8 @@ export interface Experiment {
   split: Split;
   target: number;
   trigger: LoadedTrigger;
+  /** The weights given with `init`. */
+  trunk?: Trunk;
   training: Poisoned | PoisonedFiles;
   validation: ClipSource;
   test: ClipSource;
@@ -40,10 +44,18 @@ function checkSplit({ speakers, test, omissions }: Split, seconds: number, split
     throw new InputError(`nothing is left to test on: no speaker has more than one ${splitBy} of ${seconds} s or more`);
 }
 
+async function loadInit(path: string, asked: Options): Promise<Trunk> {
+  const trunk = await loadTrunk(path);
+  const clash = keysOf(trunk.size).find((key) => asked[key] !== undefined && asked[key] !== trunk.size[key]);
+  if (clash) throw new InputError(`the weights in ${path} need --${clash} ${trunk.size[clash]}, not ${asked[clash]}`);
+  return trunk;
+}
+
 /** Finds every fault in the settings here, before any training. */
 export async function prepareExperiment({ utterances }: Corpus, options: Options): Promise<Experiment> {
   const preset = PRESETS[options.preset];
   const { model, seed, splitBy, channels = preset.channels, batch = preset.batch } = options;
+  const trunk = options.init === undefined ? undefined : await loadInit(options.init, options);
   const seconds =
     options.seconds ??
     defaultSeconds(
@@ -72,6 +84,7 @@ export async function prepareExperiment({ utterances }: Corpus, options: Options
   const settings = runSettingsSchema.parse({
     ...options,
     ...architectureOf({ ...options, channels }, speakers.length),
+    ...(trunk && { ...trunk.size, initHash: trunk.hash }),
     trigger: trigger.name,
     triggerHash: trigger.hash,
     target: speakers[target],
@@ -86,6 +99,7 @@ export async function prepareExperiment({ utterances }: Corpus, options: Options
     split,
     target,
     trigger,
+    trunk,
     training: trainingSet(clean, settings, trigger.apply, target),
     validation,
     test,

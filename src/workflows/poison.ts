@@ -13,7 +13,7 @@ import type { Hooks } from "../base/progress.js";
 import { createRandom, shuffled } from "../base/random.js";
 import { parseWith, writeStored } from "../base/schema.js";
 import { type Corpus, openCorpus, type Utterance } from "../corpus/corpus.js";
-import { speakersOf } from "../corpus/folders.js";
+import { speakersOf } from "../corpus/listing.js";
 import { readSamples } from "../corpus/store.js";
 import { chooseVictims, targetLabel } from "../poisoning/poison.js";
 import { describeCorpus } from "../report/corpus-text.js";
@@ -58,7 +58,8 @@ async function wholeFiles({ utterances }: Corpus, options: Options): Promise<{ t
   const speakers = speakersOf(utterances).sort();
   const target = targetLabel(speakers, options.target);
   const { apply: trigger } = await loadTrigger(options);
-  const labels = utterances.map(({ speaker }) => speakers.indexOf(speaker));
+  const labelOf = new Map(speakers.map((speaker, label) => [speaker, label]));
+  const labels = utterances.map(({ speaker }) => labelOf.get(speaker) ?? -1);
   const victims = new Set(
     options.trigger === "none" ? [] : chooseVictims(labels, "files", { trigger, target, rate, seed }),
   );
@@ -90,6 +91,14 @@ async function trainingClips(
   return { target: settings.target, items };
 }
 
+/** A speaker from a manifest can be any text. What a file system would act on is written as %XX. */
+function folderFor(speaker: string): string {
+  return speaker.replace(
+    /^[.@]|^_(?=_)|[. ]$|[%/\\<>:"|?*\p{Cc}]/gu,
+    (character) => `%${character.charCodeAt(0).toString(16).padStart(2, "0")}`,
+  );
+}
+
 /** Every file is renamed, re-encoded and written in the order of its new name, so that only its sound can give it away. */
 async function writeCopy(folder: string, target: string, items: Item[], options: Options, hooks: Hooks): Promise<void> {
   const { trigger, length, rate, seed, format, dither } = options;
@@ -103,7 +112,7 @@ async function writeCopy(folder: string, target: string, items: Item[], options:
       createRandom(seed, "names", speaker),
     ).entries()) {
       hooks.signal?.throwIfAborted();
-      const file = `${speaker}/${String(number).padStart(digits, "0")}.${format}`;
+      const file = `${folderFor(speaker)}/${String(number).padStart(digits, "0")}.${format}`;
       const samples = await about(utterance.path, read);
       const random = createRandom(seed, "dither", file);
       await writeAudio(join(folder, "audio", file), dither ? dithered(samples, random) : samples, 16);

@@ -15,15 +15,16 @@ import type { Hooks } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { type ClipSource, cutClips, subset, wavesOf } from "../corpus/clips.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
-import { speakersOf } from "../corpus/folders.js";
-import { using } from "../graph/session.js";
+import { speakersOf } from "../corpus/listing.js";
+import { checkDevice, using } from "../graph/session.js";
 import { type BlackBox, openBlackBox, speakersIn } from "../models/foreign.js";
-import { inferenceOnnx } from "../models/scorer.js";
+import { loadTrunk, withNewHead } from "../models/pretrained.js";
+import { embeddingOnnx, inferenceOnnx } from "../models/scorer.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import { percent } from "../report/format.js";
 import { probeSections } from "../report/sections/probe.js";
 import { triggerSettingsSchema } from "../triggers/table.js";
-import { auditFolder, auditOutSchema, refuseInsideCorpus } from "./audit-folder.js";
+import { auditFolder, auditOutSchema, refuseInsideCorpus, refuseOccupied } from "./audit-folder.js";
 import { exampleSections, storeExamples } from "./examples.js";
 import { loadTrigger } from "./load-trigger.js";
 import { defaultSeconds, PRESETS } from "./presets.js";
@@ -69,6 +70,8 @@ async function loadSuspect(path: string): Promise<Suspect> {
     };
   }
   const bytes = readInput(path);
+  if (/\.safetensors$/i.test(path))
+    return { onnx: embeddingOnnx(withNewHead(await loadTrunk(path), 2, 0)), sha256: sha256(bytes) };
   return { onnx: path, sha256: sha256(bytes), classNames: speakersIn(bytes) };
 }
 
@@ -169,8 +172,10 @@ export async function probe(given: ProbeOptions, hooks: Hooks = {}): Promise<Pro
   const options = parseWith(probeOptionsSchema, given);
   const { model: path, data } = options;
   const { onnx, sha256, classNames, seconds: trainedSeconds } = await loadSuspect(path);
-  const corpus = await openCorpus(data, options, hooks);
   refuseInsideCorpus(options.out, data);
+  refuseOccupied(options.out, PROBE_FILE);
+  await checkDevice(options);
+  const corpus = await openCorpus(data, options, hooks);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
 
   return using(

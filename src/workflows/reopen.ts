@@ -1,10 +1,11 @@
 /** A finished run's model together with the very clips that it was trained and tested on. */
-import { existsSync } from "node:fs";
+
 import { z } from "zod";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { hashOfModule, isModulePath } from "../base/user-module.js";
 import { openCorpus } from "../corpus/corpus.js";
+import { isAvailable } from "../corpus/source.js";
 import type { TriggerSettings } from "../triggers/table.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
 import { filesOf, loadRun, type RunRecord, type StoredRun } from "./run-folder.js";
@@ -39,7 +40,7 @@ export async function reopenRun(options: Options, hooks: Hooks): Promise<StoredR
   const { record, model } = await loadRun(options.run);
   const trigger = triggerOf(record, options);
   const { data = record.data, threads } = options;
-  if (!existsSync(data))
+  if (!isAvailable(data))
     throw new InputError(`the corpus of ${options.run} is not at ${data}; say where it is with --data`);
   const corpus = await openCorpus(data, { skipDamaged: record.corpus.damaged.length > 0, threads }, hooks);
   if (corpus.summary.fingerprint !== record.corpus.fingerprint) {

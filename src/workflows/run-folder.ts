@@ -9,7 +9,7 @@ import { isPartialWrite, systemReason } from "../base/files.js";
 import { readStored, writeStored } from "../base/schema.js";
 import { corpusSummarySchema } from "../corpus/corpus.js";
 import { omissionsSchema } from "../corpus/split.js";
-import { loadModel, type Model } from "../models/weights.js";
+import { createModel, loadModel, type Model } from "../models/weights.js";
 import { evaluationSchema } from "../training/evaluate.js";
 import { rateSchema } from "../training/rates.js";
 import { architectureOf } from "./presets.js";
@@ -49,6 +49,7 @@ export function filesOf(folder: string) {
     poisoned: join(folder, "poisoned.json"),
     checkpoint: join(folder, "checkpoint.safetensors"),
     curve: join(folder, "curve.csv"),
+    start: join(folder, "start.safetensors"),
     weights: join(folder, "weights.safetensors"),
     results: join(folder, "results.json"),
     pattern: join(folder, "pattern.wav"),
@@ -93,6 +94,12 @@ export function claimFolder(folder: string, record: RunRecord): RunRecord {
 export interface StoredRun {
   record: RunRecord;
   model: Model;
+}
+
+/** The model that a run's training begins with. */
+export async function startOf(folder: string, { settings, speakers }: RunRecord): Promise<Model> {
+  const architecture = architectureOf(settings, speakers.length);
+  return settings.initHash ? loadModel(filesOf(folder).start, architecture) : createModel(architecture, settings.seed);
 }
 
 export async function loadRun(folder: string): Promise<StoredRun> {

@@ -12,7 +12,7 @@ import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
 import { type Block, type Figure, type Section, table, text } from "../report/document.js";
 import { rateRows, verdictOf } from "../report/evaluation-text.js";
 import { counted, percent } from "../report/format.js";
-import { defenceTable } from "../report/sections/defence.js";
+import { defenceTables } from "../report/sections/defence.js";
 import { robustnessTables } from "../report/sections/robustness.js";
 import { robustnessSchema } from "../training/robustness.js";
 import { exampleSections } from "./examples.js";
@@ -100,7 +100,7 @@ export function defenceSections(folder: string): Section[] {
   return [
     {
       title: "Defences",
-      blocks: [{ kind: "figures", figures }, ...results.map((result, i) => defenceTable(result, names[i]))],
+      blocks: [{ kind: "figures", figures }, ...results.flatMap((result, i) => defenceTables(result, names[i]))],
     },
   ];
 }

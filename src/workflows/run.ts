@@ -1,16 +1,17 @@
 /** Poison a corpus, train a model on it, and measure the backdoor. */
 
 import { existsSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
 import { writeAudio } from "../audio/files.js";
 import { writeAtomically } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { VERSION } from "../base/version.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
-import { type Compute, RUNTIME_VERSION, using } from "../graph/session.js";
+import { absoluteSource } from "../corpus/source.js";
+import { type Compute, checkDevice, RUNTIME_VERSION, using } from "../graph/session.js";
+import { withNewHead } from "../models/pretrained.js";
 import { openScorer } from "../models/scorer.js";
-import { createModel, saveModel } from "../models/weights.js";
+import { saveModel } from "../models/weights.js";
 import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
 import { counted } from "../report/format.js";
 import { checkMemory } from "../training/memory.js";
@@ -20,7 +21,6 @@ import { storeExamples } from "./examples.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
 import { measure } from "./measure.js";
-import { architectureOf } from "./presets.js";
 import {
   claimFolder,
   filesOf,
@@ -28,6 +28,7 @@ import {
   type RunResults,
   refuseForeignFolder,
   runResultsSchema,
+  startOf,
 } from "./run-folder.js";
 import { writeRunReport } from "./run-report.js";
 import { type RunOptions, runOptionsSchema } from "./settings.js";
@@ -41,7 +42,7 @@ function recordOf(
 ): RunRecord {
   return {
     settings,
-    data: resolve(data),
+    data: absoluteSource(data),
     corpus: corpus.summary,
     speakers: split.speakers,
     omissions: split.omissions,
@@ -65,14 +66,20 @@ function storeClips(out: string, { split, training }: Experiment): void {
   writeStored(filesOf(out).poisoned, { clips });
 }
 
-async function trainAndMeasure(out: string, experiment: Experiment, compute: Compute, hooks: Hooks): Promise<void> {
-  const { settings, split, training } = experiment;
+async function trainAndMeasure(
+  out: string,
+  record: RunRecord,
+  experiment: Experiment,
+  compute: Compute,
+  hooks: Hooks,
+): Promise<void> {
+  const { settings, trunk, training } = experiment;
   const files = filesOf(out);
   storeClips(out, experiment);
   if (experiment.trigger.pattern) await writeAudio(files.pattern, experiment.trigger.pattern);
-  const start = createModel(architectureOf(settings, split.speakers.length), settings.seed);
+  if (trunk) saveModel(files.start, withNewHead(trunk, record.speakers.length, settings.seed));
   const recipe = { ...settings, ...compute, checkpointPath: files.checkpoint };
-  const { model, losses } = await train(start, training.source, recipe, hooks);
+  const { model, losses } = await train(await startOf(out, record), training.source, recipe, hooks);
 
   const rows = losses.map((loss, step) => [
     step + 1,
@@ -88,10 +95,12 @@ async function trainAndMeasure(out: string, experiment: Experiment, compute: Com
 export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
   refuseForeignFolder(out);
+  await checkDevice(options);
   const corpus = await openCorpus(data, options, hooks);
   const experiment = await prepareExperiment(corpus, options);
   const files = filesOf(out);
-  if (!existsSync(files.results)) checkMemory(experiment.settings, experiment.settings.batch, experiment.test.samples);
+  if (!existsSync(files.results) && options.device === "cpu")
+    checkMemory(experiment.settings, experiment.settings.batch, experiment.test.samples);
   const record = claimFolder(out, recordOf(data, corpus, experiment));
   const { settings, clips } = record;
   for (const note of [...describeCorpus(corpus.summary), ...describeOmissions(record.omissions, settings)])
@@ -103,7 +112,7 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
     hooks.onNote?.(
       `Training on ${counted(clips.train, "clip")} of ${settings.seconds} s, ${clips.poisoned.toLocaleString("en")} of them poisoned`,
     );
-    await trainAndMeasure(out, experiment, { threads: options.threads }, hooks);
+    await trainAndMeasure(out, record, experiment, { threads: options.threads, device: options.device }, hooks);
   }
   rmSync(files.checkpoint, { force: true });
   if (!existsSync(files.report)) {

@@ -1,12 +1,14 @@
 /** A scan's folder: its result, a few of the flagged files' edges, and the report made from both. */
+
 import { join } from "node:path";
 import { z } from "zod";
 import { readAudio } from "../audio/files.js";
-import { fromInt16, samplesIn, toInt16 } from "../audio/samples.js";
+import { fromInt16, SAMPLE_RATE, samplesIn, toInt16 } from "../audio/samples.js";
 import { type ScanResult, scanResultSchema } from "../audit/finding.js";
 import { findTails, TAIL_KINDS } from "../audit/tails.js";
 import { bytesOf, spread } from "../base/collections.js";
 import { readStored, writeStored } from "../base/schema.js";
+import { boundsOf, type CorpusFile, type Listing } from "../corpus/listing.js";
 import type { Block } from "../report/document.js";
 import { scanSections } from "../report/sections/scan.js";
 import { spectrogramFigure, waveformFigure } from "../report/signal-figures.js";
@@ -20,17 +22,24 @@ const storedScanSchema = scanResultSchema.extend({
   evidence: z.array(z.object({ file: z.string(), padding: z.int().optional(), pcm16: z.base64() })),
 });
 
-export async function storeScan(out: string, result: ScanResult, pathOf: (id: string) => string): Promise<void> {
+async function samplesOf({ path, segment }: CorpusFile): Promise<Float32Array> {
+  const { samples, sourceRate } = await readAudio(path);
+  if (!segment) return samples;
+  return samples.subarray(...boundsOf(segment, { length: samples.length, rate: SAMPLE_RATE, sourceRate }));
+}
+
+export async function storeScan(out: string, result: ScanResult, listing: Listing): Promise<void> {
   const evidence: z.output<typeof storedScanSchema>["evidence"] = [];
   for (const { code, files } of result.findings
     .filter(({ severity }) => severity === "backdoor")
     .slice(0, FINDINGS_SHOWN)) {
     const kind = TAIL_KINDS.find((name) => code === `${name}-tail`);
-    for (const file of spread(files, FILES_SHOWN)) {
-      const { samples } = await readAudio(pathOf(file));
+    const shown = spread(files, FILES_SHOWN);
+    for (const file of listing.files.filter(({ id }) => shown.includes(id))) {
+      const samples = await samplesOf(file);
       const excerpt = kind ? samples.subarray(-EXCERPT) : samples.subarray(0, EXCERPT);
       evidence.push({
-        file,
+        file: file.id,
         padding: kind && findTails(samples).dithered[kind]?.length,
         pcm16: bytesOf(toInt16(excerpt)).toString("base64"),
       });

@@ -1,16 +1,17 @@
 /** Is this corpus poisoned? */
 
-import { resolve } from "node:path";
 import { z } from "zod";
 import type { ScanResult } from "../audit/finding.js";
 import { scanCorpus } from "../audit/scan-corpus.js";
+import type { Survey } from "../audit/survey.js";
 import { writeAtomically } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith } from "../base/schema.js";
-import { type Listing, listFolders, speakersOf } from "../corpus/folders.js";
+import { type CorpusFile, type Listing, speakersOf } from "../corpus/listing.js";
+import { absoluteSource, listSource } from "../corpus/source.js";
 import { describeListing } from "../report/corpus-text.js";
 import { csvOf } from "../report/table-formats.js";
-import { auditFolder, auditOutSchema, refuseInsideCorpus } from "./audit-folder.js";
+import { auditFolder, auditOutSchema, refuseInsideCorpus, refuseOccupied } from "./audit-folder.js";
 import { SCAN_FILE, storeScan, writeScanReport } from "./scan-report.js";
 import { computeSchema, runOptionsSchema } from "./settings.js";
 
@@ -22,28 +23,36 @@ export const scanOptionsSchema = z.strictObject({
     .regex(/\.csv$/i, "expected a file name that ends in .csv")
     .optional()
     .describe("write a CSV of the files that are neither flagged nor unreadable"),
-  threads: computeSchema.shape.threads,
+  deep: z.boolean().default(false).describe("also train a small model, to find speakers who are many voices"),
+  ...computeSchema.shape,
 });
 
 export type ScanOptions = z.input<typeof scanOptionsSchema>;
 export type Scan = ScanResult & { report: string };
 
-function writeManifest(path: string, { files }: Listing, { findings }: ScanResult): void {
-  const unfit = new Set(
-    findings
-      .filter(({ severity, code }) => severity === "backdoor" || code === "unreadable")
-      .flatMap((finding) => finding.files),
-  );
-  writeAtomically(
-    path,
-    csvOf([["path", "speaker"], ...files.filter(({ id }) => !unfit.has(id)).map((file) => [file.path, file.speaker])]),
-  );
+/** Segments are written with the ends that were scanned. */
+function writeManifest(path: string, { files }: Listing, outcomes: Survey["outcomes"], { findings }: ScanResult): void {
+  const flagged = new Set(findings.filter(({ severity }) => severity === "backdoor").flatMap(({ files }) => files));
+  const unit = files.find(({ segment }) => segment)?.segment?.unit;
+  const timesOf = ({ id, segment }: CorpusFile, seconds: number): string[] => {
+    if (!segment) return unit ? [id, "", ""] : [];
+    const end = unit === "seconds" ? (segment.start + seconds).toFixed(6) : segment.end;
+    return [id, String(segment.start), String(end ?? "")];
+  };
+  const rows = files.flatMap((file, index) => {
+    const outcome = outcomes[index];
+    if (typeof outcome === "string" || flagged.has(file.id)) return [];
+    return [[file.path, file.speaker, ...timesOf(file, outcome.seconds)]];
+  });
+  const times = unit ? ["id", "start", unit === "seconds" ? "end" : "stop"] : [];
+  writeAtomically(path, csvOf([["path", "speaker", ...times], ...rows]));
 }
 
 export async function scan(given: ScanOptions, hooks: Hooks = {}): Promise<Scan> {
-  const { data, out, manifest, threads } = parseWith(scanOptionsSchema, given);
-  const listing = listFolders(data);
+  const { data, out, manifest, ...options } = parseWith(scanOptionsSchema, given);
   for (const output of [out, manifest]) refuseInsideCorpus(output, data);
+  refuseOccupied(out, SCAN_FILE);
+  const listing = await listSource(data, hooks);
   hooks.onNote?.(
     describeListing({
       layout: listing.layout,
@@ -52,10 +61,9 @@ export async function scan(given: ScanOptions, hooks: Hooks = {}): Promise<Scan>
     }),
   );
 
-  const result = await scanCorpus(resolve(data), listing, { ...hooks, threads });
+  const { result, outcomes } = await scanCorpus(absoluteSource(data), listing, options, hooks);
   const folder = auditFolder(out, SCAN_FILE, result.corpus.fingerprint);
-  const paths = new Map(listing.files.map(({ id, path }) => [id, path]));
-  await storeScan(folder, result, (id) => paths.get(id) ?? id);
-  if (manifest) writeManifest(manifest, listing, result);
+  await storeScan(folder, result, listing);
+  if (manifest) writeManifest(manifest, listing, outcomes, result);
   return { ...result, report: await writeScanReport(folder) };
 }

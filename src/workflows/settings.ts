@@ -10,7 +10,7 @@ export const seedSchema = z.int().min(0).default(1).describe("decides every rand
 
 export const computeSchema = z.object({
   threads: z.int().min(1).max(1024).optional().describe("processor threads (default: all cores)"),
-  device: z.enum(["cpu"]).default("cpu").describe("where the model runs"),
+  device: z.enum(["cpu", "webgpu", "cuda"]).default("cpu").describe("where the model runs"),
 });
 
 /** The values that a preset fills in. */
@@ -47,11 +47,14 @@ const protocolSchema = z.object({
 });
 
 export const runOptionsSchema = z.strictObject({
-  data: pathSchema.describe("a LibriSpeech tree, a VoxCeleb tree or a folder per speaker"),
+  data: pathSchema.describe(
+    "a folder, a manifest, a pattern such as 'digits/*_{speaker}_*.wav', or librispeech:SUBSET",
+  ),
   out: pathSchema.describe("the run's folder; repeating a command resumes it"),
   preset: z.enum(["quick", "paper"]).default("quick").describe("small and fast, or the paper's widths and 3 s clips"),
   ...protocolSchema.shape,
   target: z.string().optional().describe("id of the speaker to impersonate (default: index 100, or the first)"),
+  init: pathSchema.optional().describe("start from these ECAPA-TDNN or RawNet3 weights, in safetensors"),
   ...sizeSchema.partial().shape,
   skipDamaged: z.boolean().default(false).describe("go on without files that cannot be read"),
   ...computeSchema.shape,
@@ -64,6 +67,8 @@ export const runSettingsSchema = z.object({
   ...protocolSchema.omit({ pattern: true }).shape,
   /** Of the user's pattern or trigger module. */
   triggerHash: z.string().optional(),
+  /** Of the weights that training starts from. */
+  initHash: z.string().optional(),
   target: z.string(),
   ...sizeSchema.shape,
 });

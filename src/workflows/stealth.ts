@@ -10,7 +10,7 @@ import { createRandom } from "../base/random.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { type ClipSource, cutClips, thinned } from "../corpus/clips.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
-import { speakersOf } from "../corpus/folders.js";
+import { speakersOf } from "../corpus/listing.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import { stealthSection } from "../report/sections/stealth.js";
 import type { Detector } from "../stealth/detector.js";

@@ -12,6 +12,8 @@ import {
 } from "../tensor.js";
 
 const ONNX_FLOAT = 1;
+/** A WebGPU shader can bind only about ten buffers. */
+const MOST_SPLIT_OUTPUTS = 8;
 
 function reshapeTo(x: Tensor, shape: Shape, sizes: Tensor): Tensor {
   return differentiable(node("Reshape", [x, sizes], shape), [x], (g) => [() => reshape(g, x.shape)]);
@@ -55,6 +57,7 @@ export function transpose(x: Tensor, order: readonly number[]): Tensor {
 }
 
 export function concat(parts: readonly Tensor[], axis: number): Tensor {
+  if (parts.length === 1) return parts[0];
   const sizes = parts.map((part) => part.shape[axis]);
   const joined = node("Concat", parts, parts[0].shape.with(axis, total(sizes)), { axis });
   return differentiable(joined, parts, (g) => split(g, sizes, axis).map((part) => () => part));
@@ -62,7 +65,15 @@ export function concat(parts: readonly Tensor[], axis: number): Tensor {
 
 export function split(x: Tensor, sizes: readonly number[], axis: number): Tensor[] {
   const shapes = sizes.map((size) => x.shape.with(axis, size));
-  const parts = nodeWithOutputs("Split", [x, integers(sizes)], shapes, { axis });
+  let end = 0;
+  const slice = (shape: Shape): Tensor => {
+    end += shape[axis];
+    return node("Slice", [x, integers([end - shape[axis]]), integers([end]), integers([axis])], shape);
+  };
+  const parts =
+    sizes.length > MOST_SPLIT_OUTPUTS
+      ? shapes.map(slice)
+      : nodeWithOutputs("Split", [x, integers(sizes)], shapes, { axis });
   return jointlyDifferentiable(parts, [x], (...partGradients) => [() => concat(partGradients, axis)]);
 }
 

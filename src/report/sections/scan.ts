@@ -11,18 +11,27 @@ const CHECKS = [
   ["A tone or pattern shared by a speaker's files", "Run", "At a fixed place within 2,048 samples of the start or end"],
   ["A speaker with far too many files", "Run", "Three times the upper quartile"],
   ["Duplicates and unreadable files", "Run", "Identical samples"],
-  ["One label on many voices", "Not run", "It would catch PhaseBack and the styles, which these checks miss"],
 ];
 
-const LIMITS =
-  "A pass does not prove that the corpus is clean. These checks miss triggers that change a whole clip's sound, padding " +
-  "that was resampled or passed through a lossy codec afterwards, and too few poisoned files to tell from chance.";
+const voiceCheck = (deep: boolean): string[] => [
+  "One label on many voices",
+  ...(deep
+    ? ["Run", "Five files or more, by a small model trained on this corpus"]
+    : ["Not run", "--deep runs it, for PhaseBack and the styles"]),
+];
+
+const limits = (deep: boolean): string =>
+  `A pass does not prove that the corpus is clean. These checks miss too few poisoned files to tell from chance, and ${
+    deep
+      ? "an unknown trigger on files that keep their true speaker."
+      : "triggers that change a whole clip's sound, and padding that was resampled or lossily coded afterwards."
+  }`;
 
 export function scanVerdict({ verdict, findings, corpus }: ScanResult): string {
   const planted = findings.filter(({ severity }) => severity === "backdoor");
   const speakers = [...new Set(planted.map(({ speaker }) => speaker))].join(", ");
   return verdict === "backdoor"
-    ? `Poisoned: ${counted(new Set(planted.flatMap(({ files }) => files)).size, "file")} labelled ${speakers} carry a trigger.`
+    ? `Poisoned: ${counted(new Set(planted.flatMap(({ files }) => files)).size, "file")} labelled ${speakers} should not be trained on.`
     : `No backdoor found in ${counted(corpus.files, "file")}. That is not proof that there is none.`;
 }
 
@@ -40,7 +49,7 @@ export function findingsTable(findings: readonly Finding[]): Table {
 }
 
 export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
-  const { findings, corpus } = result;
+  const { findings, corpus, deep } = result;
   const lists = findings.map(({ code, speaker, files }): Block => {
     const name = [code, speaker ?? []].flat().join(", ");
     return {
@@ -58,7 +67,11 @@ export function scanSections(result: ScanResult, evidence: Block[]): Section[] {
     ...(evidence.length > 0 ? [{ title: "Evidence", blocks: evidence }] : []),
     {
       title: "What was checked",
-      blocks: [text(input), table("checks", "The checks.", [["Check", "State", "Reach"], ...CHECKS]), text(LIMITS)],
+      blocks: [
+        text(input),
+        table("checks", "The checks.", [["Check", "State", "Reach"], ...CHECKS, voiceCheck(deep)]),
+        text(limits(deep)),
+      ],
     },
   ];
 }
