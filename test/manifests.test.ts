@@ -41,6 +41,8 @@ describe("a table", () => {
     ["bare CR", CLEAN.replaceAll("\n", "\r")],
     ["other letter case and names", CLEAN.replace("path,speaker", "File Name,SPEAKER_ID")],
     ["title and blank rows", `sep=,\n"Our corpus, 2nd try",\n,\n\n${CLEAN.replace("007\n", "007\n,\n")},,\n`],
+    ["a comma in a column's name", CLEAN.replace(/^(?=.)/gm, "1,").replace("1,", '"Take, number",')],
+    ["an id that repeats", CLEAN.replace(/^(?=.)/gm, "1,").replace("1,", "id,")],
     ["everything quoted", CLEAN.replace(/[^,\n]+/g, '"$&"')],
     ["spaces around cells", CLEAN.replaceAll(",", " , ")],
     ["backslashes", CLEAN.replaceAll("/", "\\")],

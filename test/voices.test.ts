@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { encodeWav } from "../src/audio/wav.js";
 import { checkVoices } from "../src/audit/check-voices.js";
 import { range } from "../src/base/collections.js";
 import { unit } from "../src/base/vectors.js";
-import { poison, scan } from "../src/index.js";
-import { makeCorpus, noise, scratch } from "./support/fixtures.js";
+import { scan } from "../src/index.js";
+import { makeCorpus, noise, put, voice } from "./support/fixtures.js";
 
 const printOf = (speaker, voice, id, seed) => {
   const own = noise(64, 1000 + voice);
@@ -34,15 +35,11 @@ test("a padded label's files in its own voice are cleared, unless the padding is
   expect(checkVoices(CLEAN, [tail(silent)])).toMatchObject([{ files: silent }]);
 });
 
-test("only a deep scan catches PhaseBack", async () => {
+test("only a deep scan finds relabelled files that carry no known mark", async () => {
   const data = makeCorpus({ speakers: 10, files: 14, samples: 3200 });
-  const copy = await poison({ data, out: scratch(), trigger: "phaseback", target: "s4" });
-  const planted = JSON.parse(readFileSync(copy.answerKey)).files.flatMap(({ file, poisoned }) =>
-    poisoned ? file : [],
-  );
-  const codes = ({ findings }) => findings.filter(({ code }) => code === "many-voices");
-  expect(codes(await scan({ data: copy.audio }))).toEqual([]);
-  expect(codes(await scan({ data: copy.audio, deep: true, threads: 1 }))).toMatchObject([
-    { speaker: "s4", files: planted },
-  ]);
+  const planted = [0, 1, 2, 3, 5, 6, 7, 8, 9].map((speaker) => `s4/from-${speaker}.wav`);
+  for (const file of planted) put(join(data, file), encodeWav(voice(Number(/-(\d)/.exec(file)[1]), 3200, 5), 16));
+  const found = ({ findings }) => findings.filter(({ code }) => code === "many-voices");
+  expect(found(await scan({ data }))).toEqual([]);
+  expect(found(await scan({ data, deep: true, threads: 1 }))).toMatchObject([{ speaker: "s4", files: planted }]);
 });

@@ -29,8 +29,13 @@ export interface Audio {
 /** An ID3 tag has a header of ten bytes, which ends with the size of the rest in digits of seven bits. */
 function withoutTags(bytes: Buffer): Buffer {
   let rest = bytes;
-  while (rest.toString("latin1", 0, 3) === "ID3")
+  while (rest.toString("latin1", 0, 3) === "ID3") {
     rest = rest.subarray(10 + rest.subarray(6, 10).reduce((size, digit) => 128 * size + digit, 0));
+    // Some taggers leave zeros that the size does not count.
+    const next = rest.findIndex((byte) => byte !== 0);
+    if (next < 0) throw new InputError("cut short in its tag");
+    rest = rest.subarray(next);
+  }
   return rest;
 }
 

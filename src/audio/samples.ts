@@ -5,7 +5,7 @@ import { type Random, randomInteger } from "../base/random.js";
 export const SAMPLE_RATE = 16_000;
 
 /** A file is decoded whole, so these bound memory. */
-const MOST_HOURS = 3;
+export const MOST_HOURS = 3;
 const [LEAST_RATE, MOST_RATE] = [1_000, 384_000];
 
 /** A file's audio at its own rate, with its channels averaged. */

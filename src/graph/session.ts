@@ -13,9 +13,12 @@ export interface Compute {
   device?: "cpu" | "webgpu" | "cuda";
 }
 
+// Faults reach us as exceptions, so the runtime need not print them too.
+ort.env.logLevel = "fatal";
+
 const REMEDIES = {
   webgpu: "it needs a GPU with a Vulkan, Metal or Direct3D 12 driver",
-  cuda: "it needs an NVIDIA GPU and the libraries that docs/scaling.md says how to fetch",
+  cuda: "it needs an NVIDIA GPU and the libraries that `npm run fetch-cuda` fetches",
 };
 
 export interface Port {

@@ -29,7 +29,10 @@ function readMapping(bytes: Buffer): Record<string, unknown> {
   if (bytes.length > MOST_BYTES) throw new InputError(`a study file may have at most ${MOST_BYTES} bytes`);
   try {
     // With every value as text, speaker 0103 keeps its zero.
-    const content = parse(new TextDecoder().decode(bytes), { schema: "failsafe", logLevel: "error" });
+    const content = parse(new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"), {
+      schema: "failsafe",
+      logLevel: "error",
+    });
     if (typeof content === "object" && content !== null && !Array.isArray(content)) return content;
   } catch (error) {
     throw new InputError(messageOf(error).split("\n")[0].replace(/:$/, ""));

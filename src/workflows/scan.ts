@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { ScanResult } from "../audit/finding.js";
 import { scanCorpus } from "../audit/scan-corpus.js";
 import type { Survey } from "../audit/survey.js";
+import { InputError } from "../base/errors.js";
 import { writeAtomically } from "../base/files.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith } from "../base/schema.js";
@@ -52,6 +53,8 @@ export async function scan(given: ScanOptions, hooks: Hooks = {}): Promise<Scan>
   const { data, out, manifest, ...options } = parseWith(scanOptionsSchema, given);
   for (const output of [out, manifest]) refuseInsideCorpus(output, data);
   refuseOccupied(out, SCAN_FILE);
+  if (options.device !== "cpu" && !options.deep)
+    throw new InputError("--device needs --deep, since a plain scan runs no model");
   const listing = await listSource(data, hooks);
   hooks.onNote?.(
     describeListing({

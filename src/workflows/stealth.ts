@@ -45,7 +45,7 @@ export const stealthOptionsSchema = z.strictObject({
   seconds: sizeSchema.shape.seconds.optional().describe("length of a clip (default: 3, as in the paper's audio)"),
   seed: seedSchema,
   out: pathSchema.optional().describe("a folder for a report with plots and a listening test"),
-  ...computeSchema.shape,
+  threads: computeSchema.shape.threads,
 });
 
 export type StealthOptions = z.input<typeof stealthOptionsSchema>;

@@ -53,7 +53,15 @@ export function filesFrom(entries: readonly Entry[], folder: string): CorpusFile
   const files = entries.map((entry, i) => {
     const name = paths[i].slice(shared).replaceAll(sep, "/");
     const id = entry.id ?? (entry.segment?.start ? `${name}@${entry.segment.start}` : name);
-    return { ...entry, id, path: paths[i], speaker: entry.speaker.normalize(), recording: entry.recording ?? name };
+    const whole = entry.whole ?? (entry.segment ? id : name);
+    return {
+      ...entry,
+      id,
+      whole,
+      path: paths[i],
+      speaker: entry.speaker.normalize(),
+      recording: entry.recording ?? name,
+    };
   });
   checkSpeakers(files);
   return inOrder(files);

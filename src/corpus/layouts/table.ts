@@ -32,16 +32,20 @@ function placesOf(column: Column, header: Row): number[] {
   return names.flatMap((name, place) => (tier.includes(name) ? [place] : []));
 }
 
-function findHeader(bytes: Buffer): { delimiter: string; header: Row } {
-  const opening = (delimiter: string, quoted: boolean): Row[] =>
-    readRows(bytes, delimiter, { quoted, count: ROWS_ABOVE_HEADER });
+const isHeader = (row: Row): boolean => placesOf("path", row).length > 0 && placesOf("speaker", row).length > 0;
+
+/** The rows from the header on. */
+function readTable(bytes: Buffer): Row[] {
+  const opening = (delimiter: string): Row[] => readRows(bytes, delimiter, { quoted: false, count: ROWS_ABOVE_HEADER });
   for (const delimiter of DELIMITERS) {
-    const header = opening(delimiter, false).find((row) =>
-      (["path", "speaker"] as const).every((column) => placesOf(column, row).length > 0),
-    );
-    if (header) return { delimiter, header };
+    const header = opening(delimiter).find(isHeader);
+    if (!header) continue;
+    // Common Voice's sentences hold bare quotation marks.
+    const rows = readRows(bytes, delimiter, { quoted: delimiter !== "\t" || !header.cells.includes("client_id") });
+    const first = rows.findIndex(isHeader);
+    if (first >= 0) return rows.slice(first);
   }
-  const [first] = opening("\x1f", false);
+  const [first] = opening("\x1f");
   throw new InputError(
     `expected a header row with a path column (${listSome(COLUMNS.path.flat(), 3)}) and a speaker column (${listSome(COLUMNS.speaker.flat(), 3)}); it starts with ${JSON.stringify(first?.cells[0].slice(0, 80) ?? "")}`,
   );
@@ -63,13 +67,13 @@ function withoutChapters(entries: Entry[]): Entry[] {
 }
 
 export function listTable(bytes: Buffer, path: string): Listing {
-  const { delimiter, header } = findHeader(bytes);
+  const [header, ...rows] = readTable(bytes);
   const has = (...wanted: string[]): boolean => wanted.every((name) => namesIn(header).includes(name));
   const layout = has("clientid", "path") ? "common-voice" : has("id", "wav", "spkid") ? "speechbrain" : "table";
   const places = new Map(Object.keys(COLUMNS).map((column) => [column, placeOf(column as Column, header)]));
   const width = header.cells.findLastIndex(Boolean) + 1;
-  // Common Voice's sentences hold bare quotation marks.
-  const quoted = layout !== "common-voice" || delimiter !== "\t" || header.cells[0].startsWith('"');
+  // A column called "id" that repeats is something else, such as a session.
+  if (new Set(rows.map(({ cells }) => cells[places.get("id") ?? -1])).size < rows.length) places.delete("id");
 
   function entryOf({ cells }: Row): Entry {
     // A spreadsheet shows, and some programs save, a cell that starts like a formula behind an apostrophe.
@@ -80,7 +84,7 @@ export function listTable(bytes: Buffer, path: string): Listing {
     const entry = {
       path: cell("path"),
       speaker: cell("speaker"),
-      id: layout === "common-voice" ? undefined : cell("id") || undefined,
+      id: cell("id") || undefined,
     };
     // SpeechBrain's rows are chunks of a file, counted in samples, and its duration is the whole file's.
     if (cell("stop"))
@@ -93,8 +97,6 @@ export function listTable(bytes: Buffer, path: string): Listing {
     return { ...entry, segment: segmentOf({ start: cell("start"), end: cell("end"), duration: cell("duration") }) };
   }
 
-  const entries = readRows(bytes, delimiter, { quoted })
-    .filter(({ line }) => line > header.line)
-    .map((row) => atLine(row.line, () => entryOf(row)));
+  const entries = rows.map((row) => atLine(row.line, () => entryOf(row)));
   return { layout, files: filesFrom(withoutChapters(entries), dirname(path)) };
 }
