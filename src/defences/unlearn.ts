@@ -5,12 +5,14 @@ import type { Trigger } from "../triggers/trigger.js";
 import type { DefenceContext, Stage } from "./defence.js";
 
 const LEAST_PADDING = 50;
+const LEFT_CLEAN = 0.25;
 
-/** Padding comes near the length that was found, or at any other, and with or without dither, so that no variant is left. */
+/** Padding comes at the length that was found, near it or at any other, and with or without dither, so that no variant is left. */
 async function variantsOf(trigger: TriggerName, found: number | undefined, clipSamples: number): Promise<Trigger[]> {
   const inputs = { ...triggerSettingsSchema.parse({}), pattern: undefined, seed: 0 };
   if (kindOf(trigger) !== "padding" || found === undefined) return [await TRIGGERS[trigger].create(inputs)];
   const ranges: [number, number][] = [
+    [found, found],
     [LEAST_PADDING, Math.min(2 * found, clipSamples >> 1)],
     [LEAST_PADDING, clipSamples >> 1],
   ];
@@ -40,7 +42,7 @@ export async function* unlearn({
     await Promise.all(found.map(({ trigger, length }) => variantsOf(trigger, length, clean.samples)))
   ).flat();
   const alter = (samples: Float32Array, random: Random): Float32Array =>
-    random() < 0.5
+    random() < LEFT_CLEAN
       ? samples
       : triggers[randomInteger(random, 0, triggers.length - 1)](samples, { random, keepLength: true });
   yield { amount: settings.epochs, model: (await fineTune(model, settings.epochs, alter)).at(-1) };
