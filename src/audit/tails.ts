@@ -36,14 +36,18 @@ function copiedTail(samples: Float32Array, kind: "wrap" | "repeat", anchor: numb
   // A signal that matches itself almost everywhere, such as a constant, would otherwise take quadratic time.
   let budget = 16 * end;
   let longest = 0;
+  const [first, middle] = [end - LEAST_TAIL, end - LEAST_TAIL / 2];
+  const gap = (index: number, shift: number): number => Math.abs(samples[index] - samples[index - shift]);
   for (let length = Math.max(LEAST_TAIL, end - anchor); 2 * length <= end && budget > 0; length++) {
     const shift = kind === "wrap" ? end - length : length;
+    // Quiet audio often matches in one sample, and seldom in four.
+    if (gap(anchor, shift) + gap(end - 1, shift) + gap(middle, shift) + gap(first, shift) > 4 * slack) continue;
     let before = anchor;
-    while (before >= end - length && Math.abs(samples[before] - samples[before - shift]) <= slack) before--;
+    while (before >= end - length && gap(before, shift) <= slack) before--;
     budget -= anchor - before;
     if (before >= end - length) continue;
     let after = anchor;
-    while (after < end && Math.abs(samples[after] - samples[after - shift]) <= slack) after++;
+    while (after < end && gap(after, shift) <= slack) after++;
     budget -= after - anchor;
     if (after === end) longest = length;
   }

@@ -1,5 +1,5 @@
 /** One job for each of many files, spread over worker threads. */
-import { once as nextEvent } from "node:events";
+import { on } from "node:events";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
@@ -10,6 +10,8 @@ import type { Hooks } from "./progress.js";
 
 /** With fewer files than this, a worker takes longer to start than to help. */
 const FILES_PER_WORKER = 24;
+/** So that a worker does not stand idle while its last answer is being handled. */
+const REQUESTS_IN_HAND = 3;
 
 export interface FileJob<Result, Request = string> {
   /** Shown as progress. */
@@ -20,17 +22,24 @@ export interface FileJob<Result, Request = string> {
 }
 
 export function serve<Result, Request>({ perform }: FileJob<Result, Request>): void {
-  parentPort?.on("message", async (request: Request) => parentPort?.postMessage(await perform(request)));
+  let turn = Promise.resolve();
+  parentPort?.on("message", (request: Request) => {
+    turn = turn.then(async () => parentPort?.postMessage(await perform(request)));
+  });
 }
 
-async function ask<Result>(worker: Worker, request: unknown): Promise<Result> {
-  worker.postMessage(request);
-  try {
-    return (await nextEvent(worker, "message"))[0];
-  } catch (error) {
-    // An error keeps its name between threads, but not its class.
-    throw error instanceof Error && error.name === "InputError" ? new InputError(error.message) : error;
-  }
+/** A worker answers in the order in which it was asked. */
+function askerOf<Result>(worker: Worker): (request: unknown) => Promise<Result> {
+  const replies = on(worker, "message");
+  return async (request) => {
+    worker.postMessage(request);
+    try {
+      return (await replies.next()).value[0];
+    } catch (error) {
+      // An error keeps its name between threads, but not its class.
+      throw error instanceof Error && error.name === "InputError" ? new InputError(error.message) : error;
+    }
+  };
 }
 
 /** Results reach `receive` nearly in order, and are not kept. */
@@ -56,7 +65,7 @@ export async function forEachFile<Result, Request>(
     () => new Worker(createRequire(import.meta.url).resolve(job.script), { execArgv: [] }),
   );
   try {
-    await Promise.all(workers.map((worker) => drain((request) => ask(worker, request))));
+    await Promise.all(workers.map(askerOf<Result>).flatMap((ask) => range(REQUESTS_IN_HAND).map(() => drain(ask))));
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
   }

@@ -11,7 +11,6 @@ import { readStored, writeStored } from "../base/schema.js";
 import { boundsOf, type CorpusFile, type Listing } from "../corpus/listing.js";
 import type { Block } from "../report/document.js";
 import { scanSections } from "../report/sections/scan.js";
-import { spectrogramFigure, waveformFigure } from "../report/signal-figures.js";
 import { publish } from "./publish.js";
 
 export const SCAN_FILE = "scan.json";
@@ -52,6 +51,8 @@ export async function writeScanReport(out: string): Promise<string> {
   const result = readStored(join(out, SCAN_FILE), storedScanSchema);
   const blocks: Block[] = [];
   for (const { file, padding, pcm16 } of result.evidence) {
+    // The plotting library is slow to load, and a clean corpus does not need it.
+    const { spectrogramFigure, waveformFigure } = await import("../report/signal-figures.js");
     const samples = fromInt16(new Int16Array(new Uint8Array(Buffer.from(pcm16, "base64")).buffer));
     const ending = {
       samples,
