@@ -206,6 +206,13 @@ describe("a pattern", () => {
     expect((await defend({ run: out, with: "strip-padding" })).before.rates).toEqual(rates);
   });
 
+  test("keeps a run's examples out of its folder, where they would pass for a speaker", async () => {
+    const root = makeCorpus();
+    await expect(run({ data: join(root, "{speaker}/*"), out: join(root, "run"), ...TINY })).rejects.toThrow(
+      "inside the corpus",
+    );
+  });
+
   test.skipIf(lacksShared)("row 15: the digits get no backdoor finding", async () => {
     const data = sharedPath("data/fsdd/{digit}_{speaker}_{take}");
     expect(await scan({ data })).toMatchObject({ verdict: "none-found", corpus: { speakers: 6, files: 300 } });

@@ -16,6 +16,7 @@ test("a file as people type it reads like a clean one", async () => {
   const typed =
     "\uFEFF# mine\r\n\r\nData: a\r\nMODEL: RawNet3\r\nrate: 5 %\r\ndefenses:\r\n  - Prune\r\nlearning-rate: 1e-2\r\nrobustness: Yes\r\nseeds:\r\n";
   expect(await read(typed, folder)).toEqual(clean);
+  expect(await read(typed.replaceAll("\n", ""), folder)).toEqual(clean);
 });
 
 test("ids keep their zeros, ranges are read, and paths are relative to the file", async () => {

@@ -11,6 +11,7 @@ import { readStored, writeStored } from "../base/schema.js";
 import { cutClips } from "../corpus/clips.js";
 import { speakersOf } from "../corpus/listing.js";
 import { counted, duration } from "../report/format.js";
+import { refuseInsideCorpus } from "../workflows/audit-folder.js";
 import { storeExamples } from "../workflows/examples.js";
 import { loadTrigger } from "../workflows/load-trigger.js";
 import { contentsOf } from "../workflows/run-folder.js";
@@ -93,6 +94,7 @@ export async function conduct(plan: Plan, options: z.output<typeof executionSche
   const { out } = options;
   const refused = plan.planner.failures;
   if (!plan.cells.some(({ kind }) => kind === "run")) throw new InputError(refused[0].reason);
+  for (const source of plan.planner.corpora.keys()) refuseInsideCorpus(out, source);
   const previous = previousRecord(out, plan);
   for (const { cell, reason } of refused) hooks.onNote?.(`Cannot run ${cell}: ${reason}`);
 

@@ -63,7 +63,7 @@ export function differencesSection({ corpora, runs }: StudyRecord): Section {
     ],
     ["Target", "Label 100", here((s) => `speaker ${s.target}`)],
     ["ASR", "Seems to count the target's own clips", "Leaves them out; the table of all runs has both"],
-    ["W", "Wrap in the text; a repeat of the last samples in the audio", "Both"],
+    ["W", "Wrap in the text; a repeat of the last samples in the audio", "Both in Table 1; each curve names its own"],
     [
       "Blended",
       "Pattern and ratio not stated",

@@ -6,6 +6,7 @@ import type { Hooks } from "../base/progress.js";
 import { hashOfModule, isModulePath } from "../base/user-module.js";
 import { openCorpus } from "../corpus/corpus.js";
 import { isAvailable } from "../corpus/source.js";
+import { describeCorpus } from "../report/corpus-text.js";
 import type { TriggerSettings } from "../triggers/table.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
 import { filesOf, loadRun, type RunRecord, type StoredRun } from "./run-folder.js";
@@ -46,6 +47,7 @@ export async function reopenRun(options: Options, hooks: Hooks): Promise<StoredR
   if (corpus.summary.fingerprint !== record.corpus.fingerprint) {
     throw new InputError(`${data} does not hold the files and audio that ${options.run} was trained on`);
   }
+  for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const experiment = await prepareExperiment(corpus, { ...record.settings, ...trigger, preset: "quick" });
   if (experiment.trigger.hash !== record.settings.triggerHash)
     throw new InputError(`${trigger.pattern} has changed since the run`);

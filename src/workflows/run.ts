@@ -17,6 +17,7 @@ import { counted } from "../report/format.js";
 import { checkMemory } from "../training/memory.js";
 import { oneCycle } from "../training/schedule.js";
 import { train } from "../training/train.js";
+import { refuseInsideCorpus } from "./audit-folder.js";
 import { storeExamples } from "./examples.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
@@ -95,6 +96,7 @@ async function trainAndMeasure(
 export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
   refuseForeignFolder(out);
+  refuseInsideCorpus(out, data);
   await checkDevice(options);
   const corpus = await openCorpus(data, options, hooks);
   const experiment = await prepareExperiment(corpus, options);

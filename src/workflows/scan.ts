@@ -11,6 +11,7 @@ import { parseWith } from "../base/schema.js";
 import { type CorpusFile, type Listing, speakersOf } from "../corpus/listing.js";
 import { absoluteSource, listSource } from "../corpus/source.js";
 import { describeListing } from "../report/corpus-text.js";
+import { duration } from "../report/format.js";
 import { csvOf } from "../report/table-formats.js";
 import { auditFolder, auditOutSchema, refuseInsideCorpus, refuseOccupied } from "./audit-folder.js";
 import { SCAN_FILE, storeScan, writeScanReport } from "./scan-report.js";
@@ -65,6 +66,7 @@ export async function scan(given: ScanOptions, hooks: Hooks = {}): Promise<Scan>
   );
 
   const { result, outcomes } = await scanCorpus(absoluteSource(data), listing, options, hooks);
+  hooks.onNote?.(`Scanned ${duration(3600 * result.corpus.hours)} of audio`);
   const folder = auditFolder(out, SCAN_FILE, result.corpus.fingerprint);
   await storeScan(folder, result, listing);
   if (manifest) writeManifest(manifest, listing, outcomes, result);

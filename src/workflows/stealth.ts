@@ -23,6 +23,7 @@ import {
   summarise,
 } from "../stealth/summary.js";
 import { kindOf, TRIGGER_NAMES, triggerSettingsSchema } from "../triggers/table.js";
+import { refuseInsideCorpus } from "./audit-folder.js";
 import { exampleSections, storeExamples } from "./examples.js";
 import { type LoadedTrigger, loadTrigger } from "./load-trigger.js";
 import { defaultSeconds, PRESETS } from "./presets.js";
@@ -109,6 +110,7 @@ export async function stealth(given: StealthOptions, hooks: Hooks = {}): Promise
   if (out !== undefined && contentsOf(out).length > 0)
     throw new InputError(`${out} is not empty; choose another output folder`);
   const triggers = await Promise.all([...new Set(names)].map((trigger) => loadTrigger({ ...options, trigger })));
+  refuseInsideCorpus(out, options.data);
   const corpus = await openCorpus(options.data, options, hooks);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const seconds =
