@@ -80,7 +80,7 @@ const CASES = [
   ["crossEntropy", [[2, 3]], (logits) => op.crossEntropy(logits, oneHot)],
 ];
 
-const WITHOUT_GRADIENT = ["broadcastShape", "reduce", "step", "lengthOf", "matmulTransposed"];
+const WITHOUT_GRADIENT = ["eightBitProduct", "broadcastShape", "reduce", "step", "lengthOf", "matmulTransposed"];
 
 describe("gradients agree with central differences", () => {
   test("every operation has a case", () => {

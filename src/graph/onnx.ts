@@ -16,6 +16,13 @@ import { type Attribute, ancestry, type Shape, type Source, type Tensor } from "
 const OPSET = 18n;
 const IR_VERSION = 8n;
 
+const DATA_TYPES = {
+  Float32Array: DataType.FLOAT,
+  BigInt64Array: DataType.INT64,
+  Int8Array: DataType.INT8,
+  Uint8Array: DataType.UINT8,
+};
+
 function encodeAttribute([name, value]: [string, Attribute]): MessageInitShape<typeof AttributeProtoSchema> {
   if (typeof value === "number") return { name, type: AttributeType.INT, i: BigInt(value) };
   if (typeof value === "string") return { name, type: AttributeType.STRING, s: Buffer.from(value) };
@@ -67,17 +74,18 @@ export function toOnnx(outputs: Record<string, Tensor>, metadata: Record<string,
       input.push(describe(source.name, tensor.shape, source.axisNames));
       if (source.axisNames.length > 0) axisNames = source.axisNames;
     } else if (source.kind === "constant") {
-      const dataType = source.data instanceof Float32Array ? DataType.FLOAT : DataType.INT64;
       initializer.push({
         name: nameOf(tensor),
-        dataType,
+        dataType: DATA_TYPES[source.data[Symbol.toStringTag]],
         dims: tensor.shape.map(BigInt),
         rawData: bytesOf(source.data),
       });
     } else {
+      const path = source.operator.split(".");
       node.push({
         name: `${tensor.layer?.name ?? ""}/${source.operator}_${position.get(source)}`,
-        opType: source.operator,
+        opType: path.pop(),
+        domain: path.join("."),
         input: source.inputs.map(nameOf),
         output: range(source.outputCount).map((slot) => nameOf({ source, slot })),
         attribute: Object.entries(source.attributes).map(encodeAttribute),
@@ -90,9 +98,10 @@ export function toOnnx(outputs: Record<string, Tensor>, metadata: Record<string,
     return describe(name, tensor.shape, axisNames.slice(0, 1));
   });
 
+  const domains = new Set(["", ...node.map(({ domain }) => domain ?? "")]);
   const model = create(ModelProtoSchema, {
     irVersion: IR_VERSION,
-    opsetImport: [{ version: OPSET }],
+    opsetImport: [...domains].map((domain) => ({ domain, version: domain ? 1n : OPSET })),
     producerName: "paddingback",
     producerVersion: VERSION,
     metadataProps: Object.entries(metadata).map(([key, value]) => ({ key, value })),

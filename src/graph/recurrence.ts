@@ -1,7 +1,6 @@
 /** A graph that is run again and again, each time on the state that it gave last. On WebGPU that state stays there. */
 import type ort from "onnxruntime-node";
-import { toOnnx } from "./onnx.js";
-import { type Compute, createRuntimeSession, fromRuntime, type Inputs, toRuntime } from "./session.js";
+import { type Compute, createRuntimeSession, fromRuntime, type Inputs, tailoredOnnx, toRuntime } from "./session.js";
 import { input, type Tensor, type Values } from "./tensor.js";
 
 export interface Transition<Part extends string> {
@@ -41,7 +40,7 @@ export async function openRecurrence<Part extends string>(
     const known = sessions.get(variant);
     if (known) return known;
     const { next, ...others } = variant === "reader" ? { next: symbols } : build(symbols, variant);
-    const model = toOnnx({ ...asOutputs((part) => next[part]), ...others });
+    const model = tailoredOnnx({ ...asOutputs((part) => next[part]), ...others }, compute);
     const session = await createRuntimeSession(model, compute, isResident && variant !== "reader" ? residence : {});
     sessions.set(variant, session);
     return session;

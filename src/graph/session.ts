@@ -2,7 +2,9 @@
 import { availableParallelism } from "node:os";
 import ort from "onnxruntime-node";
 import { InputError, messageOf } from "../base/errors.js";
+import { CPU_FUSIONS } from "./fusions.js";
 import { toOnnx } from "./onnx.js";
+import { rewrite } from "./rewrite.js";
 import { DYNAMIC, input, type Shape, type Tensor, type Values } from "./tensor.js";
 
 export const RUNTIME_VERSION: string = ort.env.versions.common;
@@ -89,11 +91,16 @@ export async function openSession<Output extends string>(
   };
 }
 
+/** A model for this runtime and device alone. */
+export function tailoredOnnx(outputs: Record<string, Tensor>, { device = "cpu" }: Compute = {}): Uint8Array {
+  return toOnnx(device === "cpu" ? rewrite(outputs, CPU_FUSIONS) : outputs);
+}
+
 export function compile<Output extends string>(
   outputs: Record<Output, Tensor>,
   compute?: Compute,
 ): Promise<Session<Output>> {
-  return openSession(toOnnx(outputs), compute);
+  return openSession(tailoredOnnx(outputs, compute), compute);
 }
 
 /** Fails now, rather than after a corpus has been decoded, if the device is not there. */

@@ -16,7 +16,7 @@ export type Attribute = number | readonly number[] | string | { float: number };
 
 export type Source = { readonly id: number } & (
   | { kind: "input"; name: string; axisNames: readonly string[] }
-  | { kind: "constant"; data: Float32Array | BigInt64Array }
+  | { kind: "constant"; data: Float32Array | BigInt64Array | Int8Array | Uint8Array }
   | {
       kind: "node";
       operator: string;
@@ -25,6 +25,8 @@ export type Source = { readonly id: number } & (
       outputCount: number;
     }
 );
+
+export type NodeSource = Extract<Source, { kind: "node" }>;
 
 /** Given the gradient of each output, gives a function for the gradient of each input. Only needed ones are called. */
 export type GradientRule = (...outputGradients: Tensor[]) => (() => Tensor)[];
@@ -81,6 +83,11 @@ export function matrix(rows: number, columns: number, entry: (row: number, colum
 export function integers(values: readonly number[]): Tensor {
   const data = BigInt64Array.from(values, BigInt);
   return { source: { id: nextId++, kind: "constant", data }, slot: 0, shape: [values.length] };
+}
+
+/** An 8-bit scalar, whose type decides that of a quantised tensor. */
+export function tinyInteger(data: Int8Array | Uint8Array): Tensor {
+  return { source: { id: nextId++, kind: "constant", data }, slot: 0, shape: [] };
 }
 
 /** Marks `x`, and what is computed from it until the next mark, as part of a layer. */

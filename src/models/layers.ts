@@ -55,7 +55,7 @@ export interface Taps {
 /** A convolution with bias that keeps the length. It is 1×1 without `taps`. */
 export function convolution(scope: Scope, x: Frames, outputs: number, taps?: Taps): Frames {
   const [kernel, bias] = kernelAndBias(scope, [outputs, x.shape[0], taps?.count ?? 1]);
-  if (!taps) return add(mixChannels(kernel, x), bias);
+  if (!taps) return add(mixChannels(kernel, x, scope.precision), bias);
   const { count, dilation, edges } = taps;
   const padding = (dilation * (count - 1)) / 2;
   const y =
@@ -71,13 +71,13 @@ export function convolutionInContext(scope: Scope, x: Frames, context: readonly 
   const sizes = [x.shape[0], perClip.shape[0]];
   const [kernel, bias] = kernelAndBias(scope, [outputs, sizes[0] + sizes[1], 1]);
   const [forFrames, forContext] = split(kernel, sizes, 1);
-  return add(mixChannels(forFrames, x), add(mixChannels(forContext, perClip), bias));
+  return add(mixChannels(forFrames, x, scope.precision), add(mixChannels(forContext, perClip), bias));
 }
 
 /** A 1×1 convolution that feeds a softmax over time. That cancels its bias, which is therefore not added. */
 export function attentionScores(scope: Scope, x: Frames, outputs: number): Frames {
   const [kernel] = kernelAndBias(scope, [outputs, x.shape[0], 1]);
-  return mixChannels(kernel, x);
+  return mixChannels(kernel, x, scope.precision);
 }
 
 /** Declares a batch normalisation's weights. Alone, it stands for one that the original stores and never applies. */

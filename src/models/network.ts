@@ -18,9 +18,9 @@ export interface Network {
   /** A training step holds at least this many tensors of channels × batch × frames at once. */
   leastTensorsHeld: number;
   aggregationPerChannel: number;
-  /** [batch, samples] to frames. */
   /** Keys of the layers that give its widths, and of the linear one that gives the embedding. */
   layers: Record<"first" | "aggregation" | "embedding", string>;
+  /** [batch, samples] to frames. */
   frontEnd(scope: Scope, wave: Tensor, widths: Widths): Frames;
   /** Frames to one frame per clip. */
   embed(scope: Scope, features: Frames, widths: Widths): Frames;

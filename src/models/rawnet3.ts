@@ -47,7 +47,8 @@ function bottle2neck(scope: Scope, x: Frames, channels: number, dilation: number
     relu(convolution(scope.at("conv3"), concat([...ladder, groups[7]], 0), channels)),
   );
   const [inputs] = x.shape;
-  const residual = inputs === channels ? x : mixChannels(kernelOf(scope.at("residual.0"), [channels, inputs, 1]), x);
+  const residual =
+    inputs === channels ? x : mixChannels(kernelOf(scope.at("residual.0"), [channels, inputs, 1]), x, scope.precision);
   const joined = add(mixed, residual);
   return scaleFeatureMap(scope.at("afms"), pool ? maxPool(joined, pool) : joined);
 }

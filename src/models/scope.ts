@@ -1,5 +1,6 @@
 /** How a model names its weights. The same model code lists them, trains them and runs with them fixed. */
 import type { Random } from "../base/random.js";
+import type { Precision } from "../graph/ops/products.js";
 import { inLayer, type Shape, type Tensor } from "../graph/tensor.js";
 
 /**
@@ -23,6 +24,7 @@ export interface Binding {
   weight(spec: WeightSpec): Tensor;
   /** Present when training: collects each statistic's next value by key. */
   updates?: Map<string, Tensor>;
+  precision?: Precision;
 }
 
 export class Scope {
@@ -33,6 +35,11 @@ export class Scope {
 
   get isTraining(): boolean {
     return this.binding.updates !== undefined;
+  }
+
+  /** Of the products that run on every frame. */
+  get precision(): Precision | undefined {
+    return this.binding.precision;
   }
 
   at(...names: (string | number)[]): Scope {

@@ -4,7 +4,7 @@ import { groupBy, joinFloats, range } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import { toOnnx } from "../graph/onnx.js";
 import { softmax } from "../graph/ops/classification.js";
-import { type Compute, openSession } from "../graph/session.js";
+import { type Compute, compile } from "../graph/session.js";
 import { constant, DYNAMIC, input, type Tensor, type Values } from "../graph/tensor.js";
 import { classify, NETWORKS } from "./classifier.js";
 import { Scope } from "./scope.js";
@@ -54,7 +54,7 @@ export async function openScorer(model: Model, compute?: Compute): Promise<Score
     MOST_SECONDS,
     Math.floor((MOST_VALUES * hop) / model.architecture.channels / SAMPLE_RATE),
   );
-  const session = await openSession<keyof Scored>(inferenceOnnx(model), compute);
+  const session = await compile(inferenceGraph(model), compute);
   return {
     batchSize: (samples) => Math.min(32, Math.ceil((VALUES_PER_BATCH * hop) / (samples * model.architecture.channels))),
     async score(waves) {

@@ -50,12 +50,13 @@ export async function estimate(
       seconds.push(STEALTH_SECONDS);
       continue;
     }
-    const { model, channels, aggregation, batch, seconds: clipSeconds } = cell.settings;
+    const { model, channels, aggregation, batch, precision, seconds: clipSeconds } = cell.settings;
     const size = {
       model,
       channels,
       aggregation,
       batch,
+      precision,
       seconds: clipSeconds,
       speakers: cell.speakerCount,
       steps: 3,

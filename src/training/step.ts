@@ -4,6 +4,7 @@ import { gradients } from "../graph/gradients.js";
 import { add, divide, multiply, square, subtract } from "../graph/ops/arithmetic.js";
 import { crossEntropy } from "../graph/ops/classification.js";
 import { sqrt } from "../graph/ops/functions.js";
+import type { Precision } from "../graph/ops/products.js";
 import { concat, reshape, split } from "../graph/ops/shape.js";
 import { openRecurrence, type Transition } from "../graph/recurrence.js";
 import type { Compute } from "../graph/session.js";
@@ -66,6 +67,7 @@ function stepGraph(
   waveShape: Shape,
   state: Symbols,
   feed: Feed,
+  precision?: Precision,
 ): Transition<keyof Symbols> {
   const layout = layoutOf(architecture);
   // No gradient flows back into an earlier step of the same call.
@@ -74,7 +76,7 @@ function stepGraph(
   const weights = new Map([...unpack(parameters, layout.parameters), ...running]);
   const updates = new Map<string, Tensor>();
   // Weights outside the layout are never read, so their placeholders drop out of the graph.
-  const scope = new Scope({ weight: ({ key, shape }) => weights.get(key) ?? input(key, shape), updates });
+  const scope = new Scope({ weight: ({ key, shape }) => weights.get(key) ?? input(key, shape), updates, precision });
 
   const { logits } = classify(scope, architecture, feed("wave", waveShape));
   const loss = crossEntropy(logits, feed("targets", logits.shape));
@@ -107,13 +109,13 @@ export async function openStepper(
   architecture: Architecture,
   waveShape: Shape,
   initial: TrainingState,
-  compute?: Compute,
+  compute: Compute & { precision?: Precision } = {},
 ): Promise<Stepper> {
   function chain(first: Symbols, count: number): Transition<keyof Symbols> {
     const steps: Transition<keyof Symbols>[] = [];
     for (const turn of range(count)) {
       const feed: Feed = (name, shape) => input(`${name}.${turn}`, shape);
-      steps.push(stepGraph(architecture, waveShape, steps.at(-1)?.next ?? first, feed));
+      steps.push(stepGraph(architecture, waveShape, steps.at(-1)?.next ?? first, feed, compute.precision));
     }
     return {
       next: steps[count - 1].next,

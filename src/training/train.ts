@@ -2,6 +2,7 @@
 import { average, range } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
+import type { Precision } from "../graph/ops/products.js";
 import { type Compute, using } from "../graph/session.js";
 import type { Model } from "../models/weights.js";
 import { drawsFor, type LabelledWaves, readBatch } from "./batches.js";
@@ -24,6 +25,7 @@ export interface Recipe extends Compute {
   learningRate: number;
   weightDecay: number;
   seed: number;
+  precision?: Precision;
   /** What suits the device, unless given. It changes no result. */
   stepsPerCall?: number;
   /** Where to keep a checkpoint, and to resume from if one is there. */
@@ -38,8 +40,14 @@ export interface Trained {
   losses: number[];
 }
 
+export function checkPrecision({ precision, device = "cpu" }: Pick<Recipe, "precision" | "device">): void {
+  if (precision === "int8" && device !== "cpu")
+    throw new InputError(`--precision int8 runs on the CPU, not on ${device}`);
+}
+
 export async function train(start: Model, source: LabelledWaves, recipe: Recipe, hooks: Hooks = {}): Promise<Trained> {
   const { steps, batch, weightDecay, checkpointPath, snapshots, stepsPerCall = stepsPerCallOn(recipe.device) } = recipe;
+  checkPrecision(recipe);
   const { state, losses } = await resumeFrom(checkpointPath, initialState(start));
   const firstStep = losses.length;
   if (firstStep > 0) hooks.onNote?.(`Resuming at step ${firstStep} of ${steps}`);

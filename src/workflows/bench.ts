@@ -49,6 +49,7 @@ export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promis
     batch,
     threads,
     device,
+    precision: options.precision,
     seed: 0,
     steps: (WARM_UP_CALLS + calls) * stepsPerCall,
   };

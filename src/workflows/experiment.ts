@@ -87,6 +87,8 @@ export async function prepareExperiment({ utterances }: Corpus, options: Options
     ...(trunk && { ...trunk.size, initHash: trunk.hash }),
     trigger: trigger.name,
     triggerHash: trigger.hash,
+    // Naming the default must not make it another run.
+    precision: options.precision === "float32" ? undefined : options.precision,
     target: speakers[target],
     seconds,
     batch,

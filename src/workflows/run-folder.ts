@@ -82,7 +82,7 @@ export function claimFolder(folder: string, record: RunRecord): RunRecord {
   const stored = readStored(path, runRecordSchema);
   const differences = keysOf({ ...stored.settings, ...record.settings })
     .filter((key) => !isDeepStrictEqual(stored.settings[key], record.settings[key]))
-    .map((key) => `${key} is ${stored.settings[key]} there, not ${record.settings[key]}`);
+    .map((key) => `${key} is ${stored.settings[key] ?? "unset"} there, not ${record.settings[key] ?? "unset"}`);
   if (stored.corpus.fingerprint !== record.corpus.fingerprint)
     differences.unshift("its corpus has other files or audio");
   if (differences.length > 0) {

@@ -16,7 +16,7 @@ import { describeCorpus, describeOmissions } from "../report/corpus-text.js";
 import { counted } from "../report/format.js";
 import { checkMemory } from "../training/memory.js";
 import { oneCycle } from "../training/schedule.js";
-import { train } from "../training/train.js";
+import { checkPrecision, train } from "../training/train.js";
 import { refuseInsideCorpus } from "./audit-folder.js";
 import { storeExamples } from "./examples.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
@@ -31,7 +31,6 @@ import {
   runResultsSchema,
   startOf,
 } from "./run-folder.js";
-import { writeRunReport } from "./run-report.js";
 import { type RunOptions, runOptionsSchema } from "./settings.js";
 
 export type Run = RunResults & RunRecord & { out: string };
@@ -97,6 +96,7 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
   refuseForeignFolder(out);
   refuseInsideCorpus(out, data);
+  checkPrecision(options);
   await checkDevice(options);
   const corpus = await openCorpus(data, options, hooks);
   const experiment = await prepareExperiment(corpus, options);
@@ -121,7 +121,8 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
     const heard =
       settings.trigger === "none" ? await loadTrigger({ ...settings, trigger: "padding-zero" }) : experiment.trigger;
     await storeExamples(out, experiment.test, [heard], settings.seed);
-    await writeRunReport(out);
+    // The plotting library is slow to load, and a refusal of bad settings should not wait for it.
+    await (await import("./run-report.js")).writeRunReport(out);
   }
   return { ...readStored(files.results, runResultsSchema), ...record, out };
 }

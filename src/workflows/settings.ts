@@ -26,6 +26,11 @@ export const sizeSchema = z.object({
 
 export const modelSchema = z.enum(keysOf(NETWORKS)).default("ecapa-tdnn").describe("the speaker network");
 
+const precisionSchema = z
+  .enum(["float32", "int8"])
+  .optional()
+  .describe("of training's wide products; int8 is faster, and for the CPU alone (default: float32)");
+
 const protocolSchema = z.object({
   model: modelSchema,
   ...triggerSettingsSchema.shape,
@@ -44,6 +49,7 @@ const protocolSchema = z.object({
     .enum(["clips", "files"])
     .default("clips")
     .describe("trigger each clip after cropping, or whole files before a random crop"),
+  precision: precisionSchema,
 });
 
 export const runOptionsSchema = z.strictObject({
@@ -83,6 +89,7 @@ export const benchOptionsSchema = z.strictObject({
   seconds: sizeSchema.shape.seconds.default(2),
   speakers: z.int().min(2).max(100_000).default(40).describe("outputs of the classifier"),
   steps: sizeSchema.shape.steps.default(6).describe("timed steps, after two to warm up"),
+  precision: precisionSchema.default("float32"),
   ...computeSchema.shape,
 });
 
