@@ -56,7 +56,8 @@ describe("bad input gets one line and exit code 2", () => {
     ["unknown option '--stepz'", () => runWith("--stepz", 1)],
     ["required option '--data", () => ["run", "--out", "x"]],
     ["no such file or directory", () => ["run", "--data", "nowhere", "--out", "x"]],
-    ["steps: expected number to be >=1", () => runWith("--steps", 0)],
+    ["error: --learning-rate: expected", () => runWith("--learning-rate=5")],
+    ["--steps: expected number to be >=1", () => runWith("--steps", 0)],
     ['(found "many")', () => runWith("--steps", "many")],
     ["such as 0.1 for 10%", () => runWith("--rate", 10)],
     ['"ecapa-tdnn"|"rawnet3"', () => runWith("--model", "xvector")],
@@ -66,7 +67,7 @@ describe("bad input gets one line and exit code 2", () => {
     ["device", () => runWith("--device", "abacus")],
     ["not a directory", () => runWith("--out", at.clip)],
     ["is not a run's folder", () => ["identify", at.data, at.clip]],
-    ["run.json: not a WAV or FLAC file", () => ["identify", at.run, join(at.run, "run.json")]],
+    ["run.json: it is not WAV, FLAC, MP3 or SPHERE", () => ["identify", at.run, join(at.run, "run.json")]],
     [
       "short.wav: ECAPA-TDNN needs at least 640",
       () => ["identify", at.run, put(join(scratch(), "short.wav"), wavFile([voice(0, 599)]))],

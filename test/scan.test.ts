@@ -119,6 +119,7 @@ test("row 17: the command exits with 1, and a hostile name stays text in the rep
   const [data, out, manifest] = [corpusOf(), scratch(), join(scratch(), "kept.csv")];
   renameSync(join(data, "s0"), join(data, "=<b>x"));
   const { audio } = await poison({ data, out: scratch(), target: "=<b>x" });
+  renameSync(join(audio, "=%3cb%3ex"), join(audio, "=<b>x"));
   expect(cli("scan", data).status).toBe(0);
   expect(cli("scan", audio, "--out", out, "--manifest", manifest)).toMatchObject({
     status: 1,

@@ -70,7 +70,7 @@ export function isBackdoor(response: Response): boolean {
 }
 
 /** A repeat backdoor answers only near its own length, so the steps are fine: 50 samples at first, then wider. */
-export function lengthsToTry(clipSamples: number): number[] {
+function lengthsToTry(clipSamples: number): number[] {
   const lengths: number[] = [];
   for (let length = 100; length <= Math.min(4000, clipSamples / 4); length += 50 * Math.ceil(length / 1000) ** 2)
     lengths.push(length);

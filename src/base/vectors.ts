@@ -17,7 +17,7 @@ export function unit(vector: Float32Array): Float32Array {
 }
 
 /** Σ weight · vector. */
-export function weightedSum(vectors: readonly Float32Array[], weightOf: (index: number) => number): Float32Array {
+function weightedSum(vectors: readonly Float32Array[], weightOf: (index: number) => number): Float32Array {
   const sum = new Float64Array(vectors[0].length);
   for (const [index, vector] of vectors.entries()) {
     const weight = weightOf(index);

@@ -11,12 +11,13 @@ function describe({
   batch,
   seconds,
   threads,
+  precision,
   clipsPerSecond,
   peakMemoryMiB,
   parameters,
 }: Benchmark): string {
   return [
-    `${model}, ${channels} channels, ${counted(parameters, "parameter")}; batch ${batch} of ${seconds} s; ${counted(threads, "thread")}`,
+    `${model}, ${channels} channels, ${counted(parameters, "parameter")}; batch ${batch} of ${seconds} s; ${counted(threads, "thread")}; ${precision}`,
     `${clipsPerSecond.toFixed(2)} clips a second, ${peakMemoryMiB} MiB at peak`,
   ].join("\n");
 }

@@ -2,10 +2,11 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { fromText, isNumeric, unwrap } from "../base/text-settings.js";
+import { flagFor } from "./flag-names.js";
 
 function optionFor(key: string, schema: z.ZodType): Option {
   const { core, description = "" } = unwrap(schema);
-  const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const flag = flagFor(key);
   if (core instanceof z.ZodBoolean) return new Option(flag, description);
 
   const isList = core instanceof z.ZodArray;
@@ -15,7 +16,7 @@ function optionFor(key: string, schema: z.ZodType): Option {
   const fallback = absent.data === undefined ? "" : ` (default: ${absent.data})`;
   return new Option(
     `${flag} <${isNumeric(item) ? "number" : "value"}${isList ? "..." : ""}>`,
-    `${description}${choices}${fallback}`,
+    `${description}${choices}${absent.success ? fallback : " (required)"}`,
   )
     .argParser<unknown>((text, earlier = []) =>
       isList ? [...(earlier as unknown[]), fromText(item, text)] : fromText(item, text),

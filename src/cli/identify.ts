@@ -13,7 +13,7 @@ function describe({ files }: Identifications): string {
 export function define(command: Command): void {
   addFlags(command, computeSchema)
     .argument("<run>", "a finished run's folder")
-    .argument("<files...>", "WAV or FLAC files, each scored whole")
+    .argument("<files...>", "audio files, each scored whole")
     .addHelpText("after", examples("identify runs/zero clip.wav padded.wav"))
     .action((run: string, files: string[], flags: object) => perform({ ...flags, run, files }, identify, describe));
 }

@@ -3,6 +3,7 @@
 import { Command, CommanderError } from "commander";
 import { messageOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
+import { inFlagTerms } from "./flag-names.js";
 import { examples, printable } from "./perform.js";
 
 const COULD_NOT_FINISH = 2;
@@ -58,7 +59,7 @@ process.stdout.on("error", () => {});
 try {
   await main(process.argv.slice(2));
 } catch (error) {
-  if (!(error instanceof CommanderError)) complain(messageOf(error));
+  if (!(error instanceof CommanderError)) complain(inFlagTerms(messageOf(error), process.argv));
   // Exiting outright while the runtime's threads are alive can abort the process.
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_FINISH;
 }

@@ -15,7 +15,7 @@ function describe({ output, trigger, inputSamples, outputSamples, sourceRate, so
 export function define(command: Command): void {
   addFlags(command, triggerFileOptionsSchema, ["trigger", "input", "output"])
     .argument("<trigger>", TRIGGER_NAMES.join(", "))
-    .argument("<input>", "a WAV or FLAC file")
+    .argument("<input>", "an audio file")
     .argument("<output>", "a .wav or .flac file to write")
     .addHelpText(
       "after",

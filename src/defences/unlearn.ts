@@ -1,7 +1,6 @@
-import { dithered } from "../audio/samples.js";
 import { type Random, randomInteger } from "../base/random.js";
 import { kindOf, TRIGGERS, type TriggerName, triggerSettingsSchema } from "../triggers/table.js";
-import type { Trigger } from "../triggers/trigger.js";
+import { type Trigger, withDither } from "../triggers/trigger.js";
 import type { DefenceContext, Stage } from "./defence.js";
 
 const LEAST_PADDING = 50;
@@ -17,14 +16,7 @@ async function variantsOf(trigger: TriggerName, found: number | undefined, clipS
     [LEAST_PADDING, clipSamples >> 1],
   ];
   const plain = await Promise.all(ranges.map((length) => TRIGGERS[trigger].create({ ...inputs, length })));
-  return [
-    ...plain,
-    ...plain.map(
-      (apply): Trigger =>
-        (samples, context) =>
-          dithered(apply(samples, context), context.random),
-    ),
-  ];
+  return [...plain, ...plain.map(withDither)];
 }
 
 /** Probes the model, then fine-tunes it on what set it off, with the true labels. */

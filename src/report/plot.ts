@@ -7,7 +7,7 @@ const WIDTH = 440;
 const [MARGIN_LEFT, LEGEND_ROW, LEGEND_CHARACTER] = [52, 18, 6.8];
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart, on light or dark. */
-export const COLOURS = ["#0a84c8", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c"];
+const COLOURS = ["#0a84c8", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c"];
 
 export const colourOf = (index: number): string => COLOURS[index % COLOURS.length];
 

@@ -27,7 +27,9 @@ figcaption, .caption, .evidence { font-size: .875rem; }
 figure { margin: 0; padding: .5rem; }
 figure svg { width: 100%; }
 figcaption { padding: 0 .5rem; }
-.scroll { overflow-x: auto; }
+/* A shadow marks the side on which a wide table goes on. */
+.scroll { overflow-x: auto; background: linear-gradient(to left, var(--page) 50%, transparent) right / 2.5rem 100% no-repeat local,
+  linear-gradient(to left, var(--rule), transparent) right / 1.25rem 100% no-repeat scroll; }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .35rem .5rem; border-bottom: 1px solid var(--rule); text-align: left; }
 th { border-bottom-color: var(--ink); vertical-align: bottom; }

@@ -28,7 +28,7 @@ const detectorSchema = z.object({
   edgeInPadding: z.number().optional(),
 });
 
-export const noticeabilitySchema = signalSchema.extend({
+const noticeabilitySchema = signalSchema.extend({
   trigger: z.string(),
   detectors: z.record(z.string(), detectorSchema),
 });

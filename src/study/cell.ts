@@ -42,6 +42,11 @@ async function completeRun(
     { ...cell.options, length: [cell.options.length].flat().join("-"), out: folder, threads },
     hooks,
   );
+  // A clean run has already scored the paddings at its own length.
+  for (const [key, { trigger, length }] of missing(cell.controls, result.controls)) {
+    const known = length === cell.settings.length && result.run.controls?.[trigger];
+    if (known) result.controls[key] = known;
+  }
   save();
 
   const reopen = { run: folder, data, threads, device, triggerModule: isModulePath(trigger) ? trigger : undefined };

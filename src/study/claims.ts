@@ -1,13 +1,15 @@
 /** The paper's claims, each held against the measurements by a stated rule. */
+
 import { average } from "../base/collections.js";
 import type { Verdict } from "../report/document.js";
 import { percent, points } from "../report/format.js";
 import { DETECTORS } from "../stealth/detectors.js";
 import type { StealthResult } from "../stealth/summary.js";
 import { PADDING_NAMES } from "../triggers/table.js";
+import { defencesOf } from "./defence-sections.js";
 import { PAPER_LENGTH, PAPER_RATE } from "./paper.js";
 import type { MeasuredRow } from "./rows.js";
-import { defencesOf, nameAmong, sweepsOver } from "./sections.js";
+import { nameAmong, sweepsOver } from "./sections.js";
 
 const WORKS = 0.9;
 const CODECS = ["mp3", "opus", "telephone"];

@@ -11,10 +11,9 @@ import { readStored, writeStored } from "../base/schema.js";
 import { cutClips } from "../corpus/clips.js";
 import { speakersOf } from "../corpus/listing.js";
 import { counted, duration } from "../report/format.js";
-import { refuseInsideCorpus } from "../workflows/audit-folder.js";
 import { storeExamples } from "../workflows/examples.js";
 import { loadTrigger } from "../workflows/load-trigger.js";
-import { contentsOf } from "../workflows/run-folder.js";
+import { refuseInsideCorpus, refuseOccupied } from "../workflows/output-folder.js";
 import { pathSchema } from "../workflows/settings.js";
 import { isFinished } from "./cell.js";
 import { readCell, STUDY_FILE, type StudyRecord, studyRecordSchema } from "./folder.js";
@@ -47,11 +46,8 @@ export type Study = Partial<StudySummary> & { out: string; estimatedSeconds?: nu
 /** A study may grow, but may not leave behind what its folder has measured. */
 function previousRecord(out: string, { kind, cells }: Plan): StudyRecord | undefined {
   const path = join(out, STUDY_FILE);
-  if (!existsSync(path)) {
-    if (contentsOf(out).length > 0)
-      throw new InputError(`${out} is not empty and holds no study; choose another output folder`);
-    return undefined;
-  }
+  refuseOccupied(out, STUDY_FILE);
+  if (!existsSync(path)) return undefined;
   const stored = readStored(path, studyRecordSchema);
   const ids = new Set(cells.map(({ id }) => id));
   const lost = stored.runs.find(({ id }) => !ids.has(id) && readCell(out, id).run);

@@ -59,7 +59,10 @@ export function differencesSection({ corpora, runs }: StudyRecord): Section {
     [
       "Training",
       "Cross-entropy; the rest not stated",
-      forModel((s) => `${counted(s.steps, "step")} of ${s.batch} clips, AdamW to ${s.learningRate}`),
+      forModel(
+        (s) =>
+          `${counted(s.steps, "step")} of ${s.batch} clips, AdamW to ${s.learningRate}${s.precision ? `, ${s.precision} products` : ""}`,
+      ),
     ],
     ["Target", "Label 100", here((s) => `speaker ${s.target}`)],
     ["ASR", "Seems to count the target's own clips", "Leaves them out; the table of all runs has both"],

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { InputError } from "../base/errors.js";
 import { parseWith } from "../base/schema.js";
 import { DEMO_FILE, writeDemoReport } from "../workflows/demo-report.js";
-import { PROBE_FILE, writeProbeReport } from "../workflows/probe.js";
+import { PROBE_FILE, writeProbeReport } from "../workflows/probe-report.js";
 import { filesOf } from "../workflows/run-folder.js";
 import { writeRunReport } from "../workflows/run-report.js";
 import { SCAN_FILE, writeScanReport } from "../workflows/scan-report.js";

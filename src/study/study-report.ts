@@ -1,4 +1,5 @@
 /** A study's report, from the cells that its folder holds. */
+
 import { join } from "node:path";
 import { readStored } from "../base/schema.js";
 import type { Report, Section, Verdict } from "../report/document.js";
@@ -7,10 +8,11 @@ import { stealthSection } from "../report/sections/stealth.js";
 import { exampleSections } from "../workflows/examples.js";
 import { publish } from "../workflows/publish.js";
 import { verdictsOn } from "./claims.js";
+import { defenceSection } from "./defence-sections.js";
 import { readCell, STUDY_FILE, type StudyRecord, studyRecordSchema } from "./folder.js";
 import { differencesSection, tableOne } from "./paper-sections.js";
 import { type MeasuredRow, type Row, readRows } from "./rows.js";
-import { defenceSection, resultsTable, robustnessSection, sweepSection } from "./sections.js";
+import { resultsTable, robustnessSection, sweepSection } from "./sections.js";
 
 export interface StudySummary {
   report: string;

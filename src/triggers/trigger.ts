@@ -1,3 +1,4 @@
+import { dithered } from "../audio/samples.js";
 import { InputError } from "../base/errors.js";
 import type { Random } from "../base/random.js";
 
@@ -20,6 +21,10 @@ export interface TriggerInputs {
   blendRatio: number;
   seed: number;
   pattern?: Float32Array;
+}
+
+export function withDither(trigger: Trigger): Trigger {
+  return (samples, context) => dithered(trigger(samples, context), context.random);
 }
 
 export function requireSamples(samples: Float32Array, least: number): void {

@@ -67,6 +67,7 @@ export async function bench(given: BenchOptions = {}, hooks: Hooks = {}): Promis
     ...options,
     aggregation: architecture.aggregation,
     threads,
+    precision: options.precision ?? "float32",
     clipsPerSecond: (1000 * batch * stepsPerCall) / quantile(callMs, 0.5),
     peakMemoryMiB: Math.round(process.resourceUsage().maxRSS / 1024),
     parameters: countParameters(listWeights(architecture)),

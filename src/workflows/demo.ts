@@ -5,16 +5,16 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readAudio, writeAudio } from "../audio/files.js";
 import { samplesIn } from "../audio/samples.js";
-import { InputError } from "../base/errors.js";
 import { type Hooks, hooksFor } from "../base/progress.js";
 import { parseWith, readStored, writeStored } from "../base/schema.js";
 import { type Defended, defend } from "./defend.js";
 import { DEMO_FILE, writeDemoReport } from "./demo-report.js";
 import { synthesiseVoices } from "./demo-voices.js";
 import { type Identification, identify } from "./identify.js";
+import { refuseOccupied } from "./output-folder.js";
 import { type Probe, probe } from "./probe.js";
 import { type Run, run } from "./run.js";
-import { contentsOf, filesOf } from "./run-folder.js";
+import { filesOf } from "./run-folder.js";
 import { demoOptionsSchema } from "./settings.js";
 import { triggerFile } from "./trigger-file.js";
 
@@ -43,11 +43,8 @@ export interface Demo {
 /** `demo.json` marks the folder as the demo's own, and says whether its voices are complete. */
 async function prepareVoices(out: string, hooks: Hooks): Promise<string> {
   const [marker, voices] = [join(out, DEMO_FILE), join(out, "voices")];
-  if (!existsSync(marker)) {
-    if (contentsOf(out).length > 0)
-      throw new InputError(`${out} is not empty and holds no demo; choose another output folder`);
-    writeStored(marker, { voicesReady: false });
-  }
+  refuseOccupied(out, DEMO_FILE);
+  writeStored(marker, { voicesReady: false }, { replace: false });
   hooks.onNote?.("The voices are synthetic (eSpeak NG), and easier to tell apart than people.");
   if (!readStored(marker, z.object({ voicesReady: z.boolean() })).voicesReady || !existsSync(voices)) {
     await synthesiseVoices(voices, hooks);

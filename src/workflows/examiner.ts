@@ -1,5 +1,4 @@
 /** Measures a defence's stages on the test set. Only this side knows the trigger and the target. */
-import { dithered } from "../audio/samples.js";
 import { average, indexOfLargest } from "../base/collections.js";
 import type { Hooks } from "../base/progress.js";
 import { type ClipSource, thinned } from "../corpus/clips.js";
@@ -10,7 +9,7 @@ import { hearingThrough, openScorer, type Scorer } from "../models/scorer.js";
 import type { Model } from "../models/weights.js";
 import { triggerAll } from "../poisoning/poison.js";
 import { type Evaluation, evaluate, scoreAll, successRate } from "../training/evaluate.js";
-import type { Trigger } from "../triggers/trigger.js";
+import { withDither } from "../triggers/trigger.js";
 import type { Experiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
 
@@ -112,9 +111,8 @@ export class Examiner {
     const variants: NonNullable<DefenceResult["variants"]> = [];
     for (const length of lengths) {
       const { apply } = await loadTrigger({ ...settings, length });
-      const withDither: Trigger = (samples, context) => dithered(apply(samples, context), context.random);
       for (const dither of [false, true]) {
-        const source = triggerAll(thinned(test, VARIANT_CLIPS), dither ? withDither : apply, settings.seed);
+        const source = triggerAll(thinned(test, VARIANT_CLIPS), dither ? withDither(apply) : apply, settings.seed);
         const before = await this.attackRate({}, source);
         variants.push({
           length,

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { writeAudio } from "../audio/files.js";
 import { dithered } from "../audio/samples.js";
 import { groupBy } from "../base/collections.js";
-import { about, InputError } from "../base/errors.js";
+import { about } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { createRandom, shuffled } from "../base/random.js";
 import { parseWith, writeStored } from "../base/schema.js";
@@ -18,10 +18,9 @@ import { readSamples } from "../corpus/store.js";
 import { chooseVictims, targetLabel } from "../poisoning/poison.js";
 import { describeCorpus } from "../report/corpus-text.js";
 import { triggerSettingsSchema } from "../triggers/table.js";
-import { refuseInsideCorpus } from "./audit-folder.js";
 import { prepareExperiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
-import { contentsOf } from "./run-folder.js";
+import { refuseInsideCorpus, refuseOccupied } from "./output-folder.js";
 import { pathSchema, runOptionsSchema, sizeSchema } from "./settings.js";
 
 export const poisonOptionsSchema = z.strictObject({
@@ -127,9 +126,9 @@ async function writeCopy(folder: string, target: string, items: Item[], options:
 export async function poison(given: PoisonOptions, hooks: Hooks = {}): Promise<PoisonedCopy> {
   const options = parseWith(poisonOptionsSchema, given);
   const { data, out } = options;
-  if (contentsOf(out).length > 0) throw new InputError(`${out} is not empty; choose another output folder`);
-  const corpus = await openCorpus(data, options, hooks);
+  refuseOccupied(out);
   refuseInsideCorpus(out, data);
+  const corpus = await openCorpus(data, options, hooks);
   for (const note of describeCorpus(corpus.summary)) hooks.onNote?.(note);
   const { target, items } = await (options.seconds === undefined ? wholeFiles : trainingClips)(corpus, options);
 

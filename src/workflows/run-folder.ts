@@ -1,11 +1,10 @@
 /** What a run's folder holds, and the rule that one run never overwrites another. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { keysOf } from "../base/collections.js";
-import { hasCode, InputError } from "../base/errors.js";
-import { isPartialWrite, systemReason } from "../base/files.js";
+import { InputError } from "../base/errors.js";
 import { readStored, writeStored } from "../base/schema.js";
 import { corpusSummarySchema } from "../corpus/corpus.js";
 import { omissionsSchema } from "../corpus/split.js";
@@ -39,12 +38,13 @@ export const runResultsSchema = evaluationSchema.extend({
 export type RunRecord = z.output<typeof runRecordSchema>;
 export type RunResults = z.output<typeof runResultsSchema>;
 
+export const RUN_FILE = "run.json";
 /** In each subfolder of a run's `defences`. */
 export const DEFENCE_FILE = "defence.json";
 
 export function filesOf(folder: string) {
   return {
-    record: join(folder, "run.json"),
+    record: join(folder, RUN_FILE),
     split: join(folder, "split.json"),
     poisoned: join(folder, "poisoned.json"),
     checkpoint: join(folder, "checkpoint.safetensors"),
@@ -57,22 +57,6 @@ export function filesOf(folder: string) {
     robustness: join(folder, "robustness.json"),
     report: join(folder, "report.html"),
   };
-}
-
-/** What a folder holds, leftovers of a killed write apart. Nothing if it does not exist. */
-export function contentsOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).filter((name) => !isPartialWrite(name) && name !== ".DS_Store");
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return [];
-    throw new InputError(`cannot use ${folder} as an output folder: ${systemReason(error)}`);
-  }
-}
-
-export function refuseForeignFolder(folder: string): void {
-  if (contentsOf(folder).length > 0 && !existsSync(filesOf(folder).record)) {
-    throw new InputError(`${folder} is not empty and holds no run; choose another output folder`);
-  }
 }
 
 /** Starts a run in `folder`, or confirms that the run already there is this one. Gives the stored record. */

@@ -1,4 +1,5 @@
 /** A run's report, from what its folder holds. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { average, range } from "../base/collections.js";
@@ -16,9 +17,9 @@ import { defenceTables } from "../report/sections/defence.js";
 import { robustnessTables } from "../report/sections/robustness.js";
 import { robustnessSchema } from "../training/robustness.js";
 import { exampleSections } from "./examples.js";
+import { contentsOf } from "./output-folder.js";
 import { publish } from "./publish.js";
 import {
-  contentsOf,
   DEFENCE_FILE,
   filesOf,
   type RunRecord,

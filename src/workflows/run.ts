@@ -17,17 +17,17 @@ import { counted } from "../report/format.js";
 import { checkMemory } from "../training/memory.js";
 import { oneCycle } from "../training/schedule.js";
 import { checkPrecision, train } from "../training/train.js";
-import { refuseInsideCorpus } from "./audit-folder.js";
 import { storeExamples } from "./examples.js";
 import { type Experiment, prepareExperiment } from "./experiment.js";
 import { loadTrigger } from "./load-trigger.js";
 import { measure } from "./measure.js";
+import { refuseInsideCorpus, refuseOccupied } from "./output-folder.js";
 import {
   claimFolder,
   filesOf,
+  RUN_FILE,
   type RunRecord,
   type RunResults,
-  refuseForeignFolder,
   runResultsSchema,
   startOf,
 } from "./run-folder.js";
@@ -94,7 +94,7 @@ async function trainAndMeasure(
 /** Resumes an interrupted run in `out`, and returns a finished one's stored results. */
 export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
-  refuseForeignFolder(out);
+  refuseOccupied(out, RUN_FILE);
   refuseInsideCorpus(out, data);
   checkPrecision(options);
   await checkDevice(options);

@@ -13,7 +13,8 @@ import { absoluteSource, listSource } from "../corpus/source.js";
 import { describeListing } from "../report/corpus-text.js";
 import { duration } from "../report/format.js";
 import { csvOf } from "../report/table-formats.js";
-import { auditFolder, auditOutSchema, refuseInsideCorpus, refuseOccupied } from "./audit-folder.js";
+import { auditFolder, auditOutSchema } from "./audit-folder.js";
+import { refuseInsideCorpus, refuseOccupied } from "./output-folder.js";
 import { SCAN_FILE, storeScan, writeScanReport } from "./scan-report.js";
 import { computeSchema, runOptionsSchema } from "./settings.js";
 

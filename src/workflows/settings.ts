@@ -24,12 +24,12 @@ export const sizeSchema = z.object({
   weightDecay: z.number().min(0).max(1).describe("AdamW's weight decay"),
 });
 
-export const modelSchema = z.enum(keysOf(NETWORKS)).default("ecapa-tdnn").describe("the speaker network");
+const modelSchema = z.enum(keysOf(NETWORKS)).default("ecapa-tdnn").describe("the speaker network");
 
 const precisionSchema = z
   .enum(["float32", "int8"])
   .optional()
-  .describe("of training's wide products; int8 is faster, and for the CPU alone (default: float32)");
+  .describe("of training's wide products, which on a CPU are faster in int8 than in the default float32");
 
 const protocolSchema = z.object({
   model: modelSchema,
@@ -89,7 +89,7 @@ export const benchOptionsSchema = z.strictObject({
   seconds: sizeSchema.shape.seconds.default(2),
   speakers: z.int().min(2).max(100_000).default(40).describe("outputs of the classifier"),
   steps: sizeSchema.shape.steps.default(6).describe("timed steps, after two to warm up"),
-  precision: precisionSchema.default("float32"),
+  precision: precisionSchema,
   ...computeSchema.shape,
 });
 

@@ -23,12 +23,11 @@ import {
   summarise,
 } from "../stealth/summary.js";
 import { kindOf, TRIGGER_NAMES, triggerSettingsSchema } from "../triggers/table.js";
-import { refuseInsideCorpus } from "./audit-folder.js";
 import { exampleSections, storeExamples } from "./examples.js";
 import { type LoadedTrigger, loadTrigger } from "./load-trigger.js";
+import { refuseInsideCorpus, refuseOccupied } from "./output-folder.js";
 import { defaultSeconds, PRESETS } from "./presets.js";
 import { publish } from "./publish.js";
-import { contentsOf } from "./run-folder.js";
 import { computeSchema, pathSchema, runOptionsSchema, seedSchema, sizeSchema } from "./settings.js";
 
 export const STEALTH_FILE = "stealth.json";
@@ -107,8 +106,7 @@ export async function writeStealthReport(out: string): Promise<string> {
 export async function stealth(given: StealthOptions, hooks: Hooks = {}): Promise<StealthResult> {
   const options = parseWith(stealthOptionsSchema, given);
   const { out, seed, trigger: names = TRIGGER_NAMES.filter((name) => name !== "none") } = options;
-  if (out !== undefined && contentsOf(out).length > 0)
-    throw new InputError(`${out} is not empty; choose another output folder`);
+  refuseOccupied(out);
   const triggers = await Promise.all([...new Set(names)].map((trigger) => loadTrigger({ ...options, trigger })));
   refuseInsideCorpus(out, options.data);
   const corpus = await openCorpus(options.data, options, hooks);
