@@ -152,7 +152,9 @@ def main() -> None:
     adam = torch.optim.Adam(model.parameters(), fused=True)
     wave = torch.rand(given.batch, round(16000 * given.seconds)) - 0.5
 
-    def timed_step() -> float:
+    seconds = []
+    # A plain loop keeps the last step's tensors alive, which spares the allocator from shrinking and regrowing.
+    for _ in range(WARM_UP + given.steps):
         labels = torch.randint(SPEAKERS, (given.batch,))
         began = perf_counter()
         with torch.inference_mode(not trains):
@@ -160,14 +162,13 @@ def main() -> None:
             with torch.autocast("cpu", enabled=given.precision == "bfloat16"):
                 logits = model(levels - over_time(levels))
             if trains:
-                functional.cross_entropy(logits.float(), labels).backward()
-                adam.step()
+                loss = functional.cross_entropy(logits.float(), labels)
                 adam.zero_grad()
-        return perf_counter() - began
-
-    seconds = [timed_step() for _ in range(WARM_UP + given.steps)][WARM_UP:]
+                loss.backward()
+                adam.step()
+        seconds.append(perf_counter() - began)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(json.dumps({"clipsPerSecond": given.batch / median(seconds), "peakMemoryMiB": round(peak)}))
+    print(json.dumps({"clipsPerSecond": given.batch / median(seconds[WARM_UP:]), "peakMemoryMiB": round(peak)}))
 
 
 if __name__ == "__main__":
