@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { encodeWav } from "../src/audio/wav.js";
@@ -73,6 +73,25 @@ test("a study may grow, but never replaces another, and its cells alone carry it
   for (const name of ["study.json", "cells"]) cpSync(join(out, name), join(elsewhere, name), { recursive: true });
   const grown = await study({ grid: { ...grid, rates: [0.1, 0.2] }, out: elsewhere });
   expect([grown.rows.length, grown.rows[0], readdirSync(join(elsewhere, "runs")).length]).toEqual([2, rows[0], 1]);
+});
+
+test("a cell that has to be trained again keeps no figure of the earlier model", async () => {
+  const [out, grid] = [scratch(), { corpora: [makeCorpus()], defences: ["prune"], ...SIZE }];
+  await study({ grid, out });
+  const path = join(out, "cells", readdirSync(join(out, "cells"))[0]);
+  const cell = () => JSON.parse(readFileSync(path, "utf8"));
+  const first = cell();
+  const marked = { prune: { ...first.defences.prune, cleanClips: 999 } };
+
+  put(path, JSON.stringify({ ...first, defences: marked }));
+  await study({ grid: { ...grid, defences: ["prune", "clp"] }, out });
+  expect(cell().defences.prune).toEqual(marked.prune);
+
+  // As if another processor had rounded its way to another model.
+  put(path, JSON.stringify({ ...first, run: { ...first.run, benignAccuracy: 0.123 }, defences: marked }));
+  rmSync(join(out, "runs"), { recursive: true });
+  await study({ grid: { ...grid, defences: ["prune", "clp"] }, out });
+  expect([cell().run, cell().defences.prune]).toEqual([first.run, first.defences.prune]);
 });
 
 test("the manual's own trigger, defence and study file work", async () => {

@@ -1,4 +1,5 @@
 /** Does what one cell still lacks, storing each part as it is measured. */
+import { isDeepStrictEqual } from "node:util";
 import type { Hooks } from "../base/progress.js";
 import { parseWith } from "../base/schema.js";
 import { isModulePath } from "../base/user-module.js";
@@ -9,6 +10,7 @@ import { controlRate } from "../workflows/measure.js";
 import { reopenRun, reopenSchema } from "../workflows/reopen.js";
 import { robustness } from "../workflows/robustness.js";
 import { run } from "../workflows/run.js";
+import { runResultsSchema } from "../workflows/run-folder.js";
 import { stealth } from "../workflows/stealth.js";
 import { type CellResult, cellResultSchema, readCell, runFolderOf, writeCell } from "./folder.js";
 import type { Cell, RunCell } from "./plan.js";
@@ -38,10 +40,12 @@ async function completeRun(
 ): Promise<void> {
   const { data, trigger, device } = cell.options;
   const folder = runFolderOf(out, cell.id);
-  result.run = await run(
-    { ...cell.options, length: [cell.options.length].flat().join("-"), out: folder, threads },
-    hooks,
-  );
+  const length = [cell.options.length].flat().join("-");
+  const trained = runResultsSchema.parse(await run({ ...cell.options, length, out: folder, threads }, hooks));
+  // A cell carried here without its weights was trained again, and one row must not mix two models' figures.
+  if (!isDeepStrictEqual(result.run, trained))
+    Object.assign(result, { defences: {}, controls: {}, robustness: undefined });
+  result.run = trained;
   // A clean run has already scored the paddings at its own length.
   for (const [key, { trigger, length }] of missing(cell.controls, result.controls)) {
     const known = length === cell.settings.length && result.run.controls?.[trigger];
