@@ -73,7 +73,7 @@ export function defenceSection(title: string, rows: readonly MeasuredRow[]): Sec
       title,
       blocks: [
         ...defenceMatrix(rows),
-        { kind: "figures", figures: results.map(({ result, name }) => defenceFigure(result, name)) },
+        { kind: "figures", figures: results.flatMap(({ result, name }) => defenceFigure(result, name) ?? []) },
         ...tables,
       ],
     },

@@ -78,7 +78,9 @@ export function resultBlocks({ record: { settings, clips }, results }: Finished,
   ];
 }
 
-export function defenceFigure({ stages, unit }: DefenceResult, name: string): Figure {
+/** None for a bare before and after: a line between them would show values that nobody measured. */
+export function defenceFigure({ stages, unit }: DefenceResult, name: string): Figure | undefined {
+  if (stages.length <= 2) return undefined;
   const curve = (label: string, key: "benignAccuracy" | "attackSuccessRate") => ({
     name: label,
     points: stages.map((stage) => ({ x: stage.amount, y: stage[key] })),
@@ -97,7 +99,7 @@ export function defenceSections(folder: string): Section[] {
     .sort();
   if (names.length === 0) return [];
   const results = names.map((name) => readStored(join(root, name, DEFENCE_FILE), defenceResultSchema));
-  const figures = results.map((result, i) => defenceFigure(result, names[i]));
+  const figures = results.flatMap((result, i) => defenceFigure(result, names[i]) ?? []);
   return [
     {
       title: "Defences",
