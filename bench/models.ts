@@ -1,6 +1,7 @@
 /** Training and scoring speed, in turns with PyTorch where there is one. */
 import { availableParallelism } from "node:os";
 import { quantile, range } from "../dist/base/collections.js";
+import { type ModelName, NETWORKS } from "../dist/models/classifier.js";
 import { COMMAND, flagsOf, measure, pathTo } from "./measure.js";
 
 const SIZES = [
@@ -36,15 +37,10 @@ function inTurns(runners: readonly Runner[], size: Size, rounds: number): Speed[
 }
 
 const nameOf = ({ model, channels, batch, seconds }: Size): string => `${model} ${channels}, ${batch} × ${seconds} s`;
-const rate = ({ clipsPerSecond }: Speed): string => clipsPerSecond.toFixed(clipsPerSecond < 100 ? 1 : 0);
+const rate = ({ clipsPerSecond }: Speed): string => String(Number(clipsPerSecond.toPrecision(3)));
 const ratio = (ours: Speed, peer: Speed): string => (ours.clipsPerSecond / peer.clipsPerSecond).toFixed(2);
 
 export function trainingTable(rounds: number, python?: string): string[][] {
-  const ours = ["float32", "int8"].map(
-    (precision): Runner =>
-      (size) =>
-        node(COMMAND, "bench", "--json", ...flagsOf({ ...size, precision })),
-  );
   const peers = python
     ? ["float32", "bfloat16"].map(
         (precision): Runner =>
@@ -53,8 +49,14 @@ export function trainingTable(rounds: number, python?: string): string[][] {
       )
     : [];
   const rows = SIZES.flatMap((size) => {
+    const precisions = NETWORKS[size.model as ModelName].toleratesInt8 ? ["float32", "int8"] : ["float32"];
+    const ours = precisions.map(
+      (precision): Runner =>
+        () =>
+          node(COMMAND, "bench", "--json", ...flagsOf({ ...size, precision })),
+    );
     const speeds = inTurns([...ours, ...peers], size, rounds);
-    const labels = ["ours, float32", "ours, int8", "PyTorch, float32", "PyTorch, bfloat16"];
+    const labels = [...precisions.map((precision) => `ours, ${precision}`), "PyTorch, float32", "PyTorch, bfloat16"];
     return speeds.map((speed, i) => [
       `${nameOf(size)}: ${labels[i]}`,
       rate(speed),

@@ -70,7 +70,7 @@ describe("8-bit products", () => {
     expect(new Set(gX.data)).toEqual(new Set([0]));
   });
 
-  test("train a model along nearly the same path, and only on the CPU", async () => {
+  test("train ECAPA-TDNN along nearly the same path, and are refused elsewhere", async () => {
     const waves = range(8).map((i) => voice(i % 2, 3200, i));
     const source = { clips: waves.map((_, i) => ({ label: i % 2 })), samples: 3200, read: (i) => waves[i] };
     const start = createModel(architectureOf({ model: "ecapa-tdnn", channels: 128 }, 2), 1);
@@ -84,5 +84,7 @@ describe("8-bit products", () => {
     await expect(train(start, source, { ...recipe, precision: "int8", device: "cuda" })).rejects.toThrow(
       "runs on the CPU",
     );
+    const rawNet = createModel(architectureOf({ model: "rawnet3", channels: 16 }, 2), 1);
+    await expect(train(rawNet, source, { ...recipe, precision: "int8" })).rejects.toThrow("costs RawNet3");
   });
 });

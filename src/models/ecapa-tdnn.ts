@@ -63,6 +63,7 @@ export const ecapaTdnn: Network = {
   leastSamples: Math.max(...DILATIONS) * MEL_HOP,
   hop: MEL_HOP,
   leastTensorsHeld: 40,
+  toleratesInt8: true,
   aggregationPerChannel: 3,
   layers: { first: "blocks.0.conv.conv", aggregation: "mfa.conv.conv", embedding: "fc.conv" },
   frontEnd: (_scope, wave) => melFeatures(wave),

@@ -18,6 +18,8 @@ export interface Network {
   /** A training step holds at least this many tensors of channels × batch × frames at once. */
   leastTensorsHeld: number;
   aggregationPerChannel: number;
+  /** Whether training with 8-bit products was measured to keep its accuracy. */
+  toleratesInt8: boolean;
   /** Keys of the layers that give its widths, and of the linear one that gives the embedding. */
   layers: Record<"first" | "aggregation" | "embedding", string>;
   /** [batch, samples] to frames. */

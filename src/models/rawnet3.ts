@@ -47,8 +47,7 @@ function bottle2neck(scope: Scope, x: Frames, channels: number, dilation: number
     relu(convolution(scope.at("conv3"), concat([...ladder, groups[7]], 0), channels)),
   );
   const [inputs] = x.shape;
-  const residual =
-    inputs === channels ? x : mixChannels(kernelOf(scope.at("residual.0"), [channels, inputs, 1]), x, scope.precision);
+  const residual = inputs === channels ? x : mixChannels(kernelOf(scope.at("residual.0"), [channels, inputs, 1]), x);
   const joined = add(mixed, residual);
   return scaleFeatureMap(scope.at("afms"), pool ? maxPool(joined, pool) : joined);
 }
@@ -70,6 +69,7 @@ export const rawNet3: Network = {
   leastSamples: SINC_TAPS + SINC_STRIDE * (2 * FIRST_POOL * SECOND_POOL - 1),
   hop: SINC_STRIDE,
   leastTensorsHeld: 14,
+  toleratesInt8: false,
   aggregationPerChannel: 1.5,
   layers: { first: "layer1.conv1", aggregation: "layer4", embedding: "fc6" },
   frontEnd: (scope, wave, { channels }) => sincFeatures(scope, wave, channels / 4),

@@ -4,6 +4,7 @@ import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import type { Precision } from "../graph/ops/products.js";
 import { type Compute, using } from "../graph/session.js";
+import { type ModelName, NETWORKS } from "../models/classifier.js";
 import type { Model } from "../models/weights.js";
 import { drawsFor, type LabelledWaves, readBatch } from "./batches.js";
 import { resumeFrom, saveCheckpoint } from "./checkpoint.js";
@@ -40,14 +41,19 @@ export interface Trained {
   losses: number[];
 }
 
-export function checkPrecision({ precision, device = "cpu" }: Pick<Recipe, "precision" | "device">): void {
-  if (precision === "int8" && device !== "cpu")
-    throw new InputError(`--precision int8 runs on the CPU, not on ${device}`);
+export function checkPrecision(
+  model: ModelName,
+  { precision, device = "cpu" }: Pick<Recipe, "precision" | "device">,
+): void {
+  if (precision !== "int8") return;
+  const { title, toleratesInt8 } = NETWORKS[model];
+  if (!toleratesInt8) throw new InputError(`--precision int8 costs ${title} several points of accuracy: use float32`);
+  if (device !== "cpu") throw new InputError(`--precision int8 runs on the CPU, not on ${device}`);
 }
 
 export async function train(start: Model, source: LabelledWaves, recipe: Recipe, hooks: Hooks = {}): Promise<Trained> {
   const { steps, batch, weightDecay, checkpointPath, snapshots, stepsPerCall = stepsPerCallOn(recipe.device) } = recipe;
-  checkPrecision(recipe);
+  checkPrecision(start.architecture.model, recipe);
   const { state, losses } = await resumeFrom(checkpointPath, initialState(start));
   const firstStep = losses.length;
   if (firstStep > 0) hooks.onNote?.(`Resuming at step ${firstStep} of ${steps}`);

@@ -96,7 +96,7 @@ export async function run(given: RunOptions, hooks: Hooks = {}): Promise<Run> {
   const { data, out, ...options } = parseWith(runOptionsSchema, given);
   refuseOccupied(out, RUN_FILE);
   refuseInsideCorpus(out, data);
-  checkPrecision(options);
+  checkPrecision(options.model, options);
   await checkDevice(options);
   const corpus = await openCorpus(data, options, hooks);
   const experiment = await prepareExperiment(corpus, options);

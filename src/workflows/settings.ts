@@ -29,7 +29,7 @@ const modelSchema = z.enum(keysOf(NETWORKS)).default("ecapa-tdnn").describe("the
 const precisionSchema = z
   .enum(["float32", "int8"])
   .optional()
-  .describe("of training's wide products, which on a CPU are faster in int8 than in the default float32");
+  .describe("of ECAPA-TDNN's wide products in training; on a CPU, int8 is faster than the default float32");
 
 const protocolSchema = z.object({
   model: modelSchema,
