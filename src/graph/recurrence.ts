@@ -1,6 +1,7 @@
 /** A graph that is run again and again, each time on the state that it gave last. On WebGPU that state stays there. */
 import type ort from "onnxruntime-node";
-import { type Compute, createRuntimeSession, fromRuntime, type Inputs, tailoredOnnx, toRuntime } from "./session.js";
+import { createRuntimeSession, fromRuntime, toRuntime } from "./runtime.js";
+import { type Compute, type Inputs, tailoredOnnx } from "./session.js";
 import { input, type Tensor, type Values } from "./tensor.js";
 
 export interface Transition<Part extends string> {

@@ -1,10 +1,9 @@
 /** Runs graphs on ONNX Runtime. */
-import { availableParallelism } from "node:os";
 import ort from "onnxruntime-node";
-import { InputError, messageOf } from "../base/errors.js";
 import { CPU_FUSIONS } from "./fusions.js";
 import { toOnnx } from "./onnx.js";
 import { rewrite } from "./rewrite.js";
+import { createRuntimeSession, fromRuntime, toRuntime } from "./runtime.js";
 import { DYNAMIC, input, type Shape, type Tensor, type Values } from "./tensor.js";
 
 export const RUNTIME_VERSION: string = ort.env.versions.common;
@@ -14,14 +13,6 @@ export interface Compute {
   threads?: number;
   device?: "cpu" | "webgpu" | "cuda";
 }
-
-// Faults reach us as exceptions, so the runtime need not print them too.
-ort.env.logLevel = "fatal";
-
-const REMEDIES = {
-  webgpu: "it needs a GPU with a Vulkan, Metal or Direct3D 12 driver",
-  cuda: "it needs an NVIDIA GPU and the libraries that `npm run fetch-cuda` fetches",
-};
 
 export interface Port {
   name: string;
@@ -37,39 +28,6 @@ export interface Session<Output extends string = string> {
   run(inputs: Inputs): Promise<Record<Output, Values>>;
   release(): Promise<void>;
 }
-
-export async function createRuntimeSession(
-  model: Uint8Array | string,
-  { threads, device = "cpu" }: Compute,
-  {
-    config,
-    ...options
-  }: Pick<ort.InferenceSession.SessionOptions, "preferredOutputLocation"> & { config?: object } = {},
-): Promise<ort.InferenceSession> {
-  try {
-    return await ort.InferenceSession.create(model as Uint8Array, {
-      executionProviders: [device],
-      intraOpNumThreads: threads ?? availableParallelism(),
-      // Higher levels, and the rewrite switched off below, fuse operations into kernels that are slower in our layout.
-      graphOptimizationLevel: "basic",
-      // A planned arena takes nearly twice the memory and is no faster.
-      enableMemPattern: false,
-      logSeverityLevel: 4,
-      extra: {
-        session: { set_denormal_as_zero: "1", ...config },
-        optimization: { disable_specified_optimizers: "GemmTransposeFusion" },
-      },
-      ...options,
-    });
-  } catch (error) {
-    if (device === "cpu") throw error;
-    throw new InputError(`cannot use ${device}: ${REMEDIES[device]} (${messageOf(error).trim().split("\n")[0]})`);
-  }
-}
-
-export const toRuntime = ({ data, shape }: Inputs[string]): ort.Tensor => new ort.Tensor(data as Float32Array, shape);
-
-export const fromRuntime = ({ dims, data }: ort.Tensor): Values => ({ shape: dims, data: data as Float32Array });
 
 export async function openSession<Output extends string>(
   model: Uint8Array | string,
