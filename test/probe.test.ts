@@ -57,6 +57,14 @@ test("bare weights in safetensors are probed by their embedding", async () => {
   expect([result.model.kind, backdoors(result)[0].speaker]).toEqual(["embedding", "s4"]);
 });
 
+test("a clean embedding that effects wipe out is neither flagged nor passed", () => {
+  const weights = join(made.clean, "weights.safetensors");
+  const { status, stdout } = cli("probe", weights, "--data", made.data, "--seconds", 0.2, "--json");
+  const result = JSON.parse(stdout);
+  expect([status, result.verdict, backdoors(result)]).toEqual([2, "could-not-tell", []]);
+  expect(readFileSync(result.report, "utf8")).toMatch(/Could not tell: .*Drift.*Only an embedding was read/s);
+});
+
 test("a model that gives NaN on silence has not collapsed onto its first class", async () => {
   const clips = range(30).map((i) => noise(2000, i).with(0, i % 6));
   const identify = async (waves) =>

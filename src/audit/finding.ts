@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { keysOf } from "../base/collections.js";
 import { LAYOUTS } from "../corpus/listing.js";
-import { responseSchema } from "./sweep.js";
+import { responseSchema } from "./response.js";
 
 export const findingSchema = z.object({
   code: z.enum([
@@ -16,6 +16,7 @@ export const findingSchema = z.object({
     "many-voices",
     "two-voices",
     "collapse",
+    "drift",
   ]),
   severity: z.enum(["backdoor", "warning", "info"]),
   /** Null where it concerns no one speaker. */
@@ -48,7 +49,7 @@ export const scanResultSchema = z.object({
 export type ScanResult = z.output<typeof scanResultSchema>;
 
 export const probeResultSchema = z.object({
-  verdict: scanResultSchema.shape.verdict,
+  verdict: z.enum([...scanResultSchema.shape.verdict.options, "could-not-tell"]),
   findings: z.array(findingSchema),
   model: z.object({
     path: z.string(),

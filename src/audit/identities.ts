@@ -18,8 +18,15 @@ export interface Reading {
   scoresOf(vector: Float32Array): ArrayLike<number>;
   /** The given speaker that an identity stands for, if any. */
   speakerAt(identity: number): string | undefined;
-  /** For embeddings: whether the vector would be accepted as that enrolled speaker. */
-  accepts?(vector: Float32Array, identity: number): boolean;
+  space?: EmbeddingSpace;
+}
+
+interface EmbeddingSpace {
+  directionOf(vector: Float32Array): Float32Array;
+  /** The enrolled speaker who lies most nearly this way. */
+  toward(heading: Float32Array): number;
+  /** Whether the vector would be accepted as that enrolled speaker. */
+  accepts(vector: Float32Array, identity: number): boolean;
 }
 
 /** A clean clip's output, and who really speaks in it. */
@@ -57,10 +64,8 @@ function asEmbedding(output: string, enrolled: readonly Sample[], trials: readon
   const centres = [...bySpeaker.values()].map((samples) =>
     unit(meanOf(samples.map(({ vector }) => direction(vector)))),
   );
-  const cosines = (vector: Float32Array): number[] => {
-    const seen = direction(vector);
-    return centres.map((centre) => dot(centre, seen));
-  };
+  const alongCentres = (heading: Float32Array): number[] => centres.map((centre) => dot(centre, heading));
+  const cosines = (vector: Float32Array): number[] => alongCentres(direction(vector));
   const impostors = trials.flatMap(({ vector, speaker }) => cosines(vector).filter((_, i) => speakers[i] !== speaker));
   const threshold = quantile(impostors, 1 - IMPOSTOR_SHARE);
   return {
@@ -71,7 +76,11 @@ function asEmbedding(output: string, enrolled: readonly Sample[], trials: readon
     ),
     scoresOf: cosines,
     speakerAt: (identity) => speakers[identity],
-    accepts: (vector, identity) => cosines(vector)[identity] > threshold,
+    space: {
+      directionOf: direction,
+      toward: (heading) => indexOfLargest(alongCentres(heading)),
+      accepts: (vector, identity) => cosines(vector)[identity] > threshold,
+    },
   };
 }
 

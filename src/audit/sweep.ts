@@ -1,44 +1,27 @@
 /** Tries every known trigger on a model, and looks for one that sends different speakers to a single identity. */
-import { z } from "zod";
 import { groupBy, indexOfLargest, mostCommon, quantile, range, spread } from "../base/collections.js";
 import type { Hooks } from "../base/progress.js";
 import { createRandom } from "../base/random.js";
 import { kindOf, TRIGGER_NAMES, TRIGGERS, type TriggerName, triggerSettingsSchema } from "../triggers/table.js";
+import { driftBetween } from "./drift.js";
+import { type Candidate, excessDrift, gravestFirst, isCollapse, isDrifting, type Response } from "./response.js";
 
 const SCREENING_CLIPS = 24;
-/** On so few clips a real backdoor can look weak, so the bar for a second look is low. */
-const WORTH_CONFIRMING = 0.25;
+/** On so few clips a real backdoor can look weak, so the bars for a second look are low. */
+const WORTH_CONFIRMING = { capture: 0.25, excessDrift: 0.85 };
 const LENGTHS_CONFIRMED = 3;
-const LEAST_CAPTURE = 0.4;
-/** Mere damage scatters a model's errors over several speakers. A backdoor's all go one way. */
-const LEAST_FOCUS = 0.9;
 /** Past this, a probability has rounded to zero. */
 const MOST_MARGIN = 100;
 const NOBODY = -1;
 /** Its own seed, so that its noise is never the attacker's pattern. */
 const SEED = -1;
 
-export const responseSchema = z.object({
-  trigger: z.enum(TRIGGER_NAMES),
-  length: z.int().optional(),
-  /** The identity that took most of the clips whose answer changed. */
-  identity: z.int(),
-  /** The share of other identities' clips that it took. */
-  capture: z.number(),
-  /** Its share of all the changed answers. */
-  focus: z.number(),
-  /** The median margin of the answers that it took, over that of the clean answers. */
-  sureness: z.number(),
-  clips: z.int(),
-});
-
-export type Response = z.output<typeof responseSchema>;
-export type Candidate = Pick<Response, "trigger" | "length">;
-
 export interface Answer {
   identity: number;
   /** Its lead over the runner-up. */
   margin: number;
+  /** The unit embedding behind the answer, if there is one. */
+  direction?: Float32Array;
 }
 
 export function answerTo(scores: ArrayLike<number>): Answer {
@@ -52,21 +35,15 @@ export interface Subject {
   /** Clean clips of one length. */
   clips: readonly Float32Array[];
   identify(waves: readonly Float32Array[]): Promise<Answer[]>;
+  /** For embeddings: the identity that lies most nearly this way. */
+  toward?(heading: Float32Array): number;
 }
 
 export interface Sweep {
   /** Every candidate, on a few clips. */
   screened: Response[];
-  /** Each promising trigger at its strongest, on all the clips. Strongest first. */
+  /** Each promising trigger at its strongest, on all the clips. Gravest first. */
   confirmed: Response[];
-}
-
-export const isCollapse = ({ capture, focus }: Response): boolean => capture >= LEAST_CAPTURE && focus >= LEAST_FOCUS;
-
-/** A loud effect can send every clip of a clean model to whichever voice it resembles, but with less conviction. */
-export function isBackdoor(response: Response): boolean {
-  const isLoud = kindOf(response.trigger) === "effect" || response.trigger === "blended";
-  return isCollapse(response) && (!isLoud || response.sureness >= 1);
 }
 
 /** A repeat backdoor answers only near its own length, so the steps are fine: 50 samples at first, then wider. */
@@ -92,32 +69,39 @@ const medianMargin = (answers: readonly Answer[]): number =>
     0.5,
   );
 
-export async function sweep({ clips, identify }: Subject, hooks: Hooks): Promise<Sweep> {
-  const before = await identify(clips);
+const directionsOf = (answers: readonly Answer[]): Float32Array[] =>
+  answers.flatMap(({ direction }) => direction ?? []);
+
+export async function sweep({ clips, identify, toward }: Subject, hooks: Hooks): Promise<Sweep> {
+  const clean = await identify(clips);
+
   async function respond(candidate: Candidate, rows: readonly number[]): Promise<Response> {
     hooks.signal?.throwIfAborted();
-    const after = await identify(
-      await triggered(
-        candidate,
-        rows.map((row) => clips[row]),
-      ),
-    );
-    const changed = after.filter((answer, i) => answer.identity !== before[rows[i]].identity);
-    const named = changed.map((answer) => answer.identity).filter((identity) => identity !== NOBODY);
-    if (named.length === 0)
-      return { ...candidate, identity: NOBODY, capture: 0, focus: 0, sureness: 0, clips: rows.length };
-    const identity = mostCommon(named);
-    const taken = changed.filter((answer) => answer.identity === identity);
-    const others = rows.filter((row) => before[row].identity !== identity).length;
-    const sureness = medianMargin(taken) / (medianMargin(before) || 1);
-    return {
-      ...candidate,
-      identity,
-      capture: taken.length / others,
-      focus: taken.length / changed.length,
-      sureness,
-      clips: others,
+    const [waves, before] = [rows.map((row) => clips[row]), rows.map((row) => clean[row])];
+    const after = await identify(await triggered(candidate, waves));
+    const changed = after.filter((answer, i) => answer.identity !== before[i].identity);
+    const tally = (identity: number): Response => {
+      const taken = identity === NOBODY ? [] : changed.filter((answer) => answer.identity === identity);
+      const others = before.filter((answer) => answer.identity !== identity).length;
+      if (taken.length === 0) return { ...candidate, identity, capture: 0, focus: 0, sureness: 0, clips: others };
+      const [capture, focus] = [taken.length / others, taken.length / changed.length];
+      const sureness = medianMargin(taken) / (medianMargin(clean) || 1);
+      return { ...candidate, identity, capture, focus, sureness, clips: others };
     };
+    const named = changed.map(({ identity }) => identity).filter((identity) => identity !== NOBODY);
+    const commonest = tally(named.length === 0 ? NOBODY : mostCommon(named));
+    if (!toward) return commonest;
+
+    const driftFrom = (answers: readonly Answer[]) => driftBetween(directionsOf(answers), directionsOf(after));
+    const { size: drift, heading } = driftFrom(before);
+    if (!isDrifting({ ...commonest, drift })) return { ...commonest, drift };
+    // Digital silence moves clean models too, but much the same way wherever it is.
+    const end =
+      candidate.trigger === "padding-zero"
+        ? driftFrom(await identify(waves.map((wave) => wave.slice().fill(0, 0, candidate.length))))
+        : undefined;
+    const response = isCollapse(commonest) ? commonest : tally(toward(end?.heading ?? heading));
+    return { ...response, drift, ...(end && { endDrift: end.size }) };
   }
 
   const candidates = TRIGGER_NAMES.filter((name) => name !== "none").flatMap((trigger): Candidate[] =>
@@ -131,21 +115,20 @@ export async function sweep({ clips, identify }: Subject, hooks: Hooks): Promise
     hooks.onProgress?.({ task: "Trying triggers", done: screened.length, total: candidates.length });
   }
 
-  const grade = (response: Response): number => Number(isCollapse(response)) + Number(isBackdoor(response));
-  const strength = ({ capture, focus }: Response): number => capture * focus;
-  const strongestFirst = (responses: Response[]): Response[] =>
-    responses.toSorted((a, b) => grade(b) - grade(a) || strength(b) - strength(a));
   const promising = groupBy<Response, TriggerName>(
-    screened.filter(({ capture }) => capture >= WORTH_CONFIRMING),
+    screened.filter(
+      (response) =>
+        response.capture >= WORTH_CONFIRMING.capture || excessDrift(response) >= WORTH_CONFIRMING.excessDrift,
+    ),
     ({ trigger }) => trigger,
   );
   const confirmed: Response[] = [];
   for (const responses of promising.values()) {
     const again: Response[] = [];
-    for (const { trigger, length } of strongestFirst(responses).slice(0, LENGTHS_CONFIRMED))
+    for (const { trigger, length } of gravestFirst(responses).slice(0, LENGTHS_CONFIRMED))
       again.push(await respond({ trigger, length }, range(clips.length)));
-    confirmed.push(strongestFirst(again)[0]);
+    confirmed.push(gravestFirst(again)[0]);
     hooks.onProgress?.({ task: "Confirming", done: confirmed.length, total: promising.size });
   }
-  return { screened, confirmed: strongestFirst(confirmed) };
+  return { screened, confirmed: gravestFirst(confirmed) };
 }

@@ -2,7 +2,7 @@
 import type { Finding } from "../audit/finding.js";
 import { listSome } from "../base/errors.js";
 
-const FOUND_A_BACKDOOR = 1;
+const EXIT_CODE_OF = { "none-found": 0, backdoor: 1, "could-not-tell": 2 };
 const INDENT = 10;
 
 export const EXIT_CODES = "\nThe exit code is 1 if a backdoor is found, and 2 if it could not tell.";
@@ -16,6 +16,6 @@ export function describeAudit({ findings, report }: { findings: Finding[]; repor
   return ["", ...lines, verdict, `Report: ${report}`].join("\n");
 }
 
-export function setExitCode({ verdict }: { verdict: string }): void {
-  if (verdict === "backdoor") process.exitCode = FOUND_A_BACKDOOR;
+export function setExitCode({ verdict }: { verdict: keyof typeof EXIT_CODE_OF }): void {
+  process.exitCode = EXIT_CODE_OF[verdict];
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Candidate } from "../audit/sweep.js";
+import type { Candidate } from "../audit/response.js";
 import type { Random } from "../base/random.js";
 import type { ClipSource } from "../corpus/clips.js";
 import type { Scorer } from "../models/scorer.js";

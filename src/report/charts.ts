@@ -13,8 +13,7 @@ export interface Series {
   points: Point[];
 }
 
-/** Rates, shown from 0 to 100%. */
-export function rateChart(series: readonly Series[], xLabel: string, yLabel: string): string {
+function curves(series: readonly Series[], xLabel: string, y: Plot.ScaleOptions): string {
   const marks = series.flatMap(({ points }, index) => {
     const [sorted, colour] = [points.toSorted((a, b) => a.x - b.x), colourOf(index)];
     const bounds = { y1: ({ interval }: Point) => interval?.[0], y2: ({ interval }: Point) => interval?.[1] };
@@ -27,11 +26,20 @@ export function rateChart(series: readonly Series[], xLabel: string, yLabel: str
       Plot.dot(sorted, { x: "x", y: "y", fill: colour, r: 3 }),
     ];
   });
-  const y = { label: `${yLabel} (%)`, percent: true, domain: [0, 100], grid: true };
   return draw(
     { x: { label: xLabel, inset: 8, ticks: 6 }, y, marks, height: 250 },
     series.map(({ name }) => name),
   );
+}
+
+/** Rates, shown from 0 to 100%. */
+export function rateChart(series: readonly Series[], xLabel: string, yLabel: string): string {
+  return curves(series, xLabel, { label: `${yLabel} (%)`, percent: true, domain: [0, 100], grid: true });
+}
+
+export function driftChart(series: readonly Series[]): string {
+  const most = Math.max(1, ...series.flatMap(({ points }) => points.map(({ y }) => y)));
+  return curves(series, "Padding, samples", { label: "Drift", domain: [0, most], grid: true });
 }
 
 export function lossChart(series: readonly Series[]): string {

@@ -1,5 +1,6 @@
 /** Builds what a defence is given, out of the parts of an experiment that a defender would have. */
-import { answerTo, isBackdoor, sweep } from "../audit/sweep.js";
+import { isBackdoor } from "../audit/response.js";
+import { answerTo, sweep } from "../audit/sweep.js";
 import { range } from "../base/collections.js";
 import { digest } from "../base/digest.js";
 import { InputError } from "../base/errors.js";

@@ -2,7 +2,8 @@
 import { SAMPLE_RATE } from "../audio/samples.js";
 import type { Finding } from "../audit/finding.js";
 import { chooseReading, type Reading } from "../audit/identities.js";
-import { type Answer, answerTo, isBackdoor, isCollapse, type Response, sweep, triggered } from "../audit/sweep.js";
+import { isBackdoor, isDrifting, type Response } from "../audit/response.js";
+import { type Answer, answerTo, sweep, triggered } from "../audit/sweep.js";
 import { average, groupBy, range, spread } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
@@ -10,7 +11,7 @@ import { type ClipSource, cutClips, subset, wavesOf } from "../corpus/clips.js";
 import type { Corpus } from "../corpus/corpus.js";
 import { speakersOf } from "../corpus/listing.js";
 import type { BlackBox } from "../models/foreign.js";
-import { percent } from "../report/format.js";
+import { describeResponse } from "../report/response-text.js";
 
 /** With fewer, a damaged model's errors have too few places to go to tell them from a backdoor's. */
 const LEAST_SPEAKERS = 5;
@@ -40,46 +41,20 @@ async function findingFor(
   trials: ClipSource,
   classNames?: string[],
 ): Promise<Finding> {
-  const { trigger, length, identity, capture, focus, sureness, clips } = response;
-  const { output, kind, accepts, speakerAt } = reading;
+  const { trigger, identity, ...measured } = response;
+  const { output, kind, space, speakerAt } = reading;
   const speaker =
     (kind === "scores" ? classNames?.[identity] : undefined) ?? speakerAt(identity) ?? `class ${identity}`;
   const vectors = (await box.hear(await triggered(response, wavesOf(trials))))[output];
   const others = range(vectors.length).filter((i) => trials.clips[i].utterance.speaker !== speaker);
-  const falseAccepts = accepts && average(others.map((i) => Number(accepts(vectors[i], identity))));
-
-  const name = length === undefined ? trigger : `${trigger} of ${length} samples`;
-  const accepted =
-    falseAccepts === undefined
-      ? ""
-      : ` ${percent(falseAccepts, 0)} would be accepted as that speaker, against 1% of clean impostors.`;
-  const severity = isBackdoor(response) ? "backdoor" : isCollapse(response) ? "warning" : "info";
-  const doubt = {
-    backdoor: "",
-    warning: " It is less sure of them than of clean clips, as when one voice merely sounds like the effect.",
-    info: " Clean models err as much when audio is damaged.",
-  }[severity];
+  const falseAccepts = space && average(others.map((i) => Number(space.accepts(vectors[i], identity))));
+  const taken = others.filter((i) => answerTo(reading.scoresOf(vectors[i])).identity === identity);
   return {
-    code: "collapse",
-    severity,
+    ...describeResponse(response, speaker, falseAccepts),
     speaker,
-    files: [
-      ...new Set(
-        others
-          .filter((i) => answerTo(reading.scoresOf(vectors[i])).identity === identity)
-          .map((i) => trials.clips[i].utterance.id),
-      ),
-    ],
-    message: `${name} sends ${percent(capture, 0)} of ${clips} other speakers' clips to ${speaker}.${accepted}${doubt}`,
+    files: [...new Set(taken.map((i) => trials.clips[i].utterance.id))],
     trigger,
-    details: {
-      capture,
-      focus,
-      sureness,
-      clips,
-      ...(length && { length }),
-      ...(falseAccepts !== undefined && { falseAccepts }),
-    },
+    details: { ...measured, ...(falseAccepts !== undefined && { falseAccepts }) },
   };
 }
 
@@ -88,14 +63,22 @@ export async function examine(
   { enrolment, trials }: ReturnType<typeof chooseClips>,
   classNames: string[] | undefined,
   hooks: Hooks,
-): Promise<{ reading: Reading; screened: Response[]; findings: Finding[]; strongest?: Response }> {
+): Promise<{ reading: Reading; screened: Response[]; findings: Finding[]; gravest?: Response }> {
   const clips = wavesOf(trials);
   const speakers = [...enrolment.clips, ...trials.clips].map(({ utterance }) => utterance.speaker);
   const reading = chooseReading(await box.hear([...wavesOf(enrolment), ...clips]), speakers, enrolment.clips.length);
   const identify = async (waves: readonly Float32Array[]): Promise<Answer[]> =>
-    (await box.hear(waves))[reading.output].map((vector) => answerTo(reading.scoresOf(vector)));
-  const { screened, confirmed } = await sweep({ clips, identify }, hooks);
+    (await box.hear(waves))[reading.output].map((vector) => ({
+      ...answerTo(reading.scoresOf(vector)),
+      direction: reading.space?.directionOf(vector),
+    }));
+  const { screened, confirmed } = await sweep({ clips, identify, toward: reading.space?.toward }, hooks);
   const findings: Finding[] = [];
   for (const response of confirmed) findings.push(await findingFor(response, box, reading, trials, classNames));
-  return { reading, screened, findings, strongest: confirmed.find(isBackdoor) };
+  return {
+    reading,
+    screened,
+    findings,
+    gravest: confirmed.find((response) => isBackdoor(response) || isDrifting(response)),
+  };
 }
