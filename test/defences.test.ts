@@ -5,7 +5,9 @@ import { range } from "../src/base/collections.js";
 import { meanOf, minus, principalAxes } from "../src/base/vectors.js";
 import { smallerCluster } from "../src/defences/activation-clustering.js";
 import { sensitivities } from "../src/defences/clp.js";
+import { withRehearsal } from "../src/defences/rehearsal.js";
 import { outliers } from "../src/defences/spectral.js";
+import { unlearn } from "../src/defences/unlearn.js";
 import { defend, run } from "../src/index.js";
 import { decodeSafetensors } from "../src/models/safetensors.js";
 import { createModel } from "../src/models/weights.js";
@@ -77,6 +79,42 @@ test("a filter sees the training clips' labels, and not whose they are", async (
     "export default async function* ({ training }) { process.env.SEEN = Object.keys(training.clips[0]); yield { amount: 0 }; }";
   await applied(put(join(scratch(), "spy.mjs"), spy));
   expect(process.env.SEEN).toBe("label");
+});
+
+const labelled = (labels, sample) => ({
+  clips: labels.map((label) => ({ label })),
+  samples: 2000,
+  read: (index) => Float32Array.of(sample, index),
+});
+
+test("unlearn rehearses no clip that carries a target's label", async () => {
+  const asked = [];
+  const stages = unlearn({
+    clean: labelled([0, 1, 2, 3], 0),
+    training: labelled([0, 1, 1, 2, 3, 0], 1),
+    settings: { epochs: 1 },
+    findTriggers: async () => [
+      { trigger: "padding-zero", length: 500, identity: 1 },
+      { trigger: "tone", identity: 3 },
+    ],
+    fineTune: async (model, _epochs, _alter, rehearsed) => {
+      asked.push(rehearsed);
+      return [model];
+    },
+  });
+  for await (const _ of stages);
+  expect(asked).toEqual([[0, 3, 5]]);
+});
+
+test("rehearsal repeats the clean clips of a speaker that it leaves out", () => {
+  const { clips, read } = withRehearsal(labelled([0, 1], 0), labelled([1, 0, 0, 1], 1), [1, 2]);
+  expect(clips.map(({ label }, place) => [label, ...read(place, 0)])).toEqual([
+    [0, 0, 0],
+    [1, 0, 1],
+    [1, 0, 1],
+    [0, 1, 1],
+    [0, 1, 2],
+  ]);
 });
 
 test("spectral signatures and 2-means both find a minority that lies apart", () => {

@@ -85,7 +85,7 @@ test.each([
 });
 
 test.each(["unlearn", "strip-padding"])("%s stops the backdoor and keeps the speakers", async (defence) => {
-  const { before, after } = await defend({ run: made.poisoned, with: defence, epochs: 40, learningRate: 0.001 });
+  const { before, after } = await defend({ run: made.poisoned, with: defence });
   expect([before.verdict, after.attackSuccessRate < 0.1, after.benignAccuracy > 0.95]).toEqual([
     "backdoor",
     true,

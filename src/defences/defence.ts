@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Candidate } from "../audit/response.js";
+import type { Response } from "../audit/response.js";
 import type { Random } from "../base/random.js";
 import type { ClipSource } from "../corpus/clips.js";
 import type { Scorer } from "../models/scorer.js";
@@ -37,10 +37,13 @@ export interface DefenceContext {
   /** The embedding of each clip; of the clean ones unless others are given. */
   embeddings(model: Model, source?: LabelledWaves): Promise<Float32Array[]>;
   withScorer<T>(model: Model, work: (scorer: Scorer) => Promise<T>): Promise<T>;
-  /** What a probe with the clean clips finds to set the model off. */
-  findTriggers(model: Model): Promise<Candidate[]>;
-  /** Trains all layers on the clean clips, each passed through `alter` if given, and gives the model after each epoch. */
-  fineTune(model: Model, epochs: number, alter?: Alter): Promise<Model[]>;
+  /** What a probe with the clean clips finds to set the model off, and the label that it then gives. */
+  findTriggers(model: Model): Promise<Pick<Response, "trigger" | "length" | "identity">[]>;
+  /**
+   * Trains all layers on the clean clips and any `rehearsed` training clips, each passed through `alter` if given.
+   * Gives the model after each epoch.
+   */
+  fineTune(model: Model, epochs: number, alter?: Alter, rehearsed?: readonly number[]): Promise<Model[]>;
   /** Repeats the run's training from its start, without some clips or with each passed through `alter`. */
   retrain(change?: { without?: readonly number[]; alter?: Alter }): Promise<Model>;
 }

@@ -1,3 +1,4 @@
+import { range, spread } from "../base/collections.js";
 import { type Random, randomInteger } from "../base/random.js";
 import { kindOf, TRIGGERS, type TriggerName, triggerSettingsSchema } from "../triggers/table.js";
 import { type Trigger, withDither } from "../triggers/trigger.js";
@@ -5,6 +6,8 @@ import type { DefenceContext, Stage } from "./defence.js";
 
 const LEAST_PADDING = 50;
 const LEFT_CLEAN = 0.25;
+/** A few clean clips alone are learnt by heart, which costs accuracy and leaves some of the backdoor. */
+const [LEAST_REHEARSED, REHEARSED_PER_CLEAN] = [1000, 2];
 
 /** Padding comes at the length that was found, near it or at any other, and with or without dither, so that no variant is left. */
 async function variantsOf(trigger: TriggerName, found: number | undefined, clipSamples: number): Promise<Trigger[]> {
@@ -23,6 +26,7 @@ async function variantsOf(trigger: TriggerName, found: number | undefined, clipS
 export async function* unlearn({
   model,
   clean,
+  training,
   settings,
   findTriggers,
   fineTune,
@@ -37,5 +41,11 @@ export async function* unlearn({
     random() < LEFT_CLEAN
       ? samples
       : triggers[randomInteger(random, 0, triggers.length - 1)](samples, { random, keepLength: true });
-  yield { amount: settings.epochs, model: (await fineTune(model, settings.epochs, alter)).at(-1) };
+  // The poison carries its target's label, so the other labels' clips are safe to train on.
+  const targets = new Set(found.map(({ identity }) => identity));
+  const rehearsed = spread(
+    range(training.clips.length).filter((index) => !targets.has(training.clips[index].label)),
+    Math.max(LEAST_REHEARSED, REHEARSED_PER_CLEAN * clean.clips.length),
+  );
+  yield { amount: settings.epochs, model: (await fineTune(model, settings.epochs, alter, rehearsed)).at(-1) };
 }

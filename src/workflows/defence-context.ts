@@ -8,6 +8,7 @@ import { type Hooks, hooksFor } from "../base/progress.js";
 import { createRandom } from "../base/random.js";
 import { cutClips, subset, thinned, wavesOf } from "../corpus/clips.js";
 import { type Alter, type DefenceContext, type DefenceSettings, defenceSettingsSchema } from "../defences/defence.js";
+import { withRehearsal } from "../defences/rehearsal.js";
 import { type Compute, using } from "../graph/session.js";
 import { openScorer } from "../models/scorer.js";
 import type { Model } from "../models/weights.js";
@@ -60,10 +61,11 @@ export function defenceContext(
         const { confirmed } = await sweep({ clips: wavesOf(thinned(validation, PROBING_CLIPS)), identify }, hooks);
         return confirmed.filter(isBackdoor);
       }),
-    async fineTune(given, epochs, alter) {
+    async fineTune(given, epochs, alter, rehearsed = []) {
       const models: Model[] = [];
-      const every = Math.ceil(validation.clips.length / batch);
-      const source = altered(cutClips(split.validation, split.speakers, validation.samples, seed), alter);
+      const clean = cutClips(split.validation, split.speakers, validation.samples, seed);
+      const source = altered(withRehearsal(clean, training.source, rehearsed), alter);
+      const every = Math.ceil(source.clips.length / batch);
       const snapshots = { every, take: (snapshot: Model) => models.push(snapshot) };
       const recipe = { steps: every * epochs, batch, learningRate, weightDecay, seed, threads, device, snapshots };
       await train(given, source, recipe, hooks);

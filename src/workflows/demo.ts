@@ -19,8 +19,6 @@ import { demoOptionsSchema } from "./settings.js";
 import { triggerFile } from "./trigger-file.js";
 
 const SIZE = { channels: 64, seconds: 1, batch: 32, steps: 400 };
-/** The demo spares only a few dozen clean clips, so an epoch is two steps. */
-const UNLEARNING_EPOCHS = 40;
 
 export type DemoOptions = z.input<typeof demoOptionsSchema>;
 
@@ -87,7 +85,7 @@ export async function demo(given: DemoOptions = {}, hooks: Hooks = {}): Promise<
     { ...hooks, onNote: undefined },
   );
   const removed = await defend(
-    { run: poisoned.out, data, with: "unlearn", epochs: UNLEARNING_EPOCHS, ...compute },
+    { run: poisoned.out, data, with: "unlearn", ...compute },
     hooksFor("(unlearning)", hooks),
   );
   const { benignAccuracy, attackSuccessRate } = poisoned;
