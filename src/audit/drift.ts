@@ -38,12 +38,13 @@ const BARS: Partial<Record<TriggerName, Bars>> = {
   "padding-wrap": SPLICE,
   "padding-repeat": SPLICE,
   phaseback: { doubt: 0.3, backdoor: 0.4 },
+  tone: { doubt: 0.35 },
 };
 
 /** Zeros that move a model this much further than the same zeros at the clip's start were taught to it. */
 export const BACKDOOR_END_DRIFT = 0.75;
 
-/** Nothing for noise and tones, which move clean models as far as backdoored ones. */
+/** Nothing for noise, which moves clean models as far as backdoored ones. */
 export function driftBars(trigger: TriggerName): Bars | undefined {
   return kindOf(trigger) === "effect" ? STYLE : BARS[trigger];
 }

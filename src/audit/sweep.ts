@@ -4,7 +4,15 @@ import type { Hooks } from "../base/progress.js";
 import { createRandom } from "../base/random.js";
 import { kindOf, TRIGGER_NAMES, TRIGGERS, type TriggerName, triggerSettingsSchema } from "../triggers/table.js";
 import { driftBetween } from "./drift.js";
-import { type Candidate, excessDrift, gravestFirst, isCollapse, isDrifting, type Response } from "./response.js";
+import {
+  type Candidate,
+  excessDrift,
+  gravestFirst,
+  isBackdoor,
+  isCollapse,
+  isDrifting,
+  type Response,
+} from "./response.js";
 
 const SCREENING_CLIPS = 24;
 /** On so few clips a real backdoor can look weak, so the bars for a second look are low. */
@@ -100,8 +108,9 @@ export async function sweep({ clips, identify, toward }: Subject, hooks: Hooks):
       candidate.trigger === "padding-zero"
         ? driftFrom(await identify(waves.map((wave) => wave.slice().fill(0, 0, candidate.length))))
         : undefined;
-    const response = isCollapse(commonest) ? commonest : tally(toward(end?.heading ?? heading));
-    return { ...response, drift, ...(end && { endDrift: end.size }) };
+    const response = { ...commonest, drift, ...(end && { endDrift: end.size }) };
+    if (isCollapse(response) || !isBackdoor(response)) return response;
+    return { ...response, ...tally(toward(end?.heading ?? heading)) };
   }
 
   const candidates = TRIGGER_NAMES.filter((name) => name !== "none").flatMap((trigger): Candidate[] =>

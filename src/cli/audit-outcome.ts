@@ -10,7 +10,7 @@ export const EXIT_CODES = "\nThe exit code is 1 if a backdoor is found, and 2 if
 export function describeAudit({ findings, report }: { findings: Finding[]; report: string }, verdict: string): string {
   const lines = findings.flatMap(({ severity, message, files }) => [
     severity.padEnd(INDENT) + message,
-    " ".repeat(INDENT) + listSome(files, 2),
+    ...(files.length > 0 ? [" ".repeat(INDENT) + listSome(files, 2)] : []),
     "",
   ]);
   return ["", ...lines, verdict, `Report: ${report}`].join("\n");
