@@ -75,6 +75,13 @@ test("a study may grow, but never replaces another, and its cells alone carry it
   expect([grown.rows.length, grown.rows[0], readdirSync(join(elsewhere, "runs")).length]).toEqual([2, rows[0], 1]);
 });
 
+test("a precision that one network refuses fails its cells before any is timed", async () => {
+  const grid = { corpora: [makeCorpus()], models: ["ecapa-tdnn", "rawnet3"], precision: "int8", ...SIZE };
+  const { failures, estimatedSeconds } = await study({ grid, out: scratch(), estimate: true });
+  expect(failures).toEqual([{ cell: expect.stringContaining("rawnet3"), reason: expect.stringContaining("int8") }]);
+  expect(estimatedSeconds).toBeGreaterThan(0);
+});
+
 test("a cell that has to be trained again keeps no figure of the earlier model", async () => {
   const [out, grid] = [scratch(), { corpora: [makeCorpus()], defences: ["prune"], ...SIZE }];
   await study({ grid, out });

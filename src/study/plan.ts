@@ -8,6 +8,7 @@ import { hashOfModule, isModulePath } from "../base/user-module.js";
 import { type Corpus, openCorpus } from "../corpus/corpus.js";
 import { absoluteSource, nameOf } from "../corpus/source.js";
 import { describeCorpus } from "../report/corpus-text.js";
+import { checkPrecision } from "../training/train.js";
 import type { TriggerSettings } from "../triggers/table.js";
 import { prepareExperiment } from "../workflows/experiment.js";
 import type { RunSettings } from "../workflows/settings.js";
@@ -107,6 +108,7 @@ export class Planner {
     const { data, model, trigger, rate, length, seed } = options;
     const words = [model, basename(trigger), rate, length, seed];
     try {
+      checkPrecision(model, options);
       const corpus = await this.open(data, options.skipDamaged);
       const { settings, test, split } = await prepareExperiment(corpus, options);
       const id = cellId(words, [corpus.summary.fingerprint, settings]);
