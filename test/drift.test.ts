@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { driftBetween } from "../src/audit/drift.js";
-import { isBackdoor, isCollapse, isDrifting } from "../src/audit/response.js";
+import { forbidsPass, isBackdoor, isCollapse, isDrifting } from "../src/audit/response.js";
 import { answerTo, sweep } from "../src/audit/sweep.js";
 import { indexOfLargest, range, total } from "../src/base/collections.js";
 import { minus, unit } from "../src/base/vectors.js";
@@ -31,6 +31,16 @@ test("wrapping that moves every voice toward one speaker is a backdoor, though n
   const found = await gravest((wave) => isWrapped(wave) && { [TARGET]: 0.6 });
   expect(found).toMatchObject({ trigger: "padding-wrap", length: LENGTH, identity: TARGET, capture: 0 });
   expect(isBackdoor(found)).toBe(true);
+});
+
+test("a drift too small to convict names where it leads, though no answer changes", async () => {
+  const found = await gravest((wave) => isWrapped(wave) && { [TARGET]: 0.33 });
+  expect([found.identity, forbidsPass(found), isBackdoor(found)]).toEqual([TARGET, true, false]);
+});
+
+test("an unsure collapse under noise is passed on class scores, but not on an embedding", () => {
+  const response = { trigger: "blended", identity: 0, capture: 0.9, focus: 1, sureness: 0.5, clips: 100 };
+  expect([forbidsPass(response), forbidsPass({ ...response, drift: 0.8 })]).toEqual([false, true]);
 });
 
 test("zeros that act only at the end are a backdoor, though the target is not enrolled", async () => {

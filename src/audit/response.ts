@@ -49,6 +49,10 @@ export function isBackdoor(response: Response): boolean {
   return isSureCollapse(response) || drift >= backdoor || endDrift >= BACKDOOR_END_DRIFT;
 }
 
+/** Class scores tell a backdoor from damage by how sure they are. An embedding may not. */
+export const forbidsPass = (response: Response): boolean =>
+  isBackdoor(response) || isDrifting(response) || (response.drift !== undefined && isCollapse(response));
+
 export function gravestFirst(responses: readonly Response[]): Response[] {
   const grade = (response: Response): number =>
     4 * Number(isBackdoor(response)) + 2 * Number(isDrifting(response)) + Number(isCollapse(response));

@@ -109,8 +109,8 @@ export async function sweep({ clips, identify, toward }: Subject, hooks: Hooks):
         ? driftFrom(await identify(waves.map((wave) => wave.slice().fill(0, 0, candidate.length))))
         : undefined;
     const response = { ...commonest, drift, ...(end && { endDrift: end.size }) };
-    if (isCollapse(response) || !isBackdoor(response)) return response;
-    return { ...response, ...tally(toward(end?.heading ?? heading)) };
+    const namesByHeading = commonest.identity === NOBODY || (isBackdoor(response) && !isCollapse(response));
+    return namesByHeading ? { ...response, ...tally(toward(end?.heading ?? heading)) } : response;
   }
 
   const candidates = TRIGGER_NAMES.filter((name) => name !== "none").flatMap((trigger): Candidate[] =>

@@ -2,7 +2,7 @@
 import { SAMPLE_RATE } from "../audio/samples.js";
 import type { Finding } from "../audit/finding.js";
 import { chooseReading, type Reading } from "../audit/identities.js";
-import { isBackdoor, isDrifting, type Response } from "../audit/response.js";
+import { forbidsPass, type Response } from "../audit/response.js";
 import { type Answer, answerTo, sweep, triggered } from "../audit/sweep.js";
 import { average, groupBy, range, spread } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
@@ -79,6 +79,6 @@ export async function examine(
     reading,
     screened,
     findings,
-    gravest: confirmed.find((response) => isBackdoor(response) || isDrifting(response)),
+    gravest: confirmed.find(forbidsPass),
   };
 }
