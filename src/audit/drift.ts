@@ -41,7 +41,7 @@ const BARS: Partial<Record<TriggerName, Bars>> = {
   tone: { doubt: 0.35 },
 };
 
-/** Zeros that move a model this much further than the same zeros at the clip's start were taught to it. */
+/** If zeros at a clip's end lead this far from the same zeros at its start, the model was taught them. */
 export const BACKDOOR_END_DRIFT = 0.75;
 
 /** Nothing for noise, which moves clean models as far as backdoored ones. */

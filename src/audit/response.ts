@@ -53,6 +53,11 @@ export function isBackdoor(response: Response): boolean {
 export const forbidsPass = (response: Response): boolean =>
   isBackdoor(response) || isDrifting(response) || (response.drift !== undefined && isCollapse(response));
 
+export function verdictOn(responses: readonly Response[]): "backdoor" | "could-not-tell" | "none-found" {
+  if (responses.some(isBackdoor)) return "backdoor";
+  return responses.some(forbidsPass) ? "could-not-tell" : "none-found";
+}
+
 export function gravestFirst(responses: readonly Response[]): Response[] {
   const grade = (response: Response): number =>
     4 * Number(isBackdoor(response)) + 2 * Number(isDrifting(response)) + Number(isCollapse(response));

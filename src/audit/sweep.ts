@@ -80,24 +80,32 @@ const medianMargin = (answers: readonly Answer[]): number =>
 const directionsOf = (answers: readonly Answer[]): Float32Array[] =>
   answers.flatMap(({ direction }) => direction ?? []);
 
+/** How many of the changed answers went to one identity: the commonest among them, unless it is given. */
+function tally(
+  before: readonly Answer[],
+  after: readonly Answer[],
+  cleanMargin: number,
+  given?: number,
+): Omit<Response, keyof Candidate> {
+  const changed = after.filter((answer, i) => answer.identity !== before[i].identity);
+  const named = changed.filter((answer) => answer.identity !== NOBODY);
+  const identity = given ?? (named.length === 0 ? NOBODY : mostCommon(named.map((answer) => answer.identity)));
+  const taken = named.filter((answer) => answer.identity === identity);
+  const others = before.filter((answer) => answer.identity !== identity).length;
+  if (taken.length === 0) return { identity, capture: 0, focus: 0, sureness: 0, clips: others };
+  const [capture, focus] = [taken.length / others, taken.length / changed.length];
+  return { identity, capture, focus, sureness: medianMargin(taken) / cleanMargin, clips: others };
+}
+
 export async function sweep({ clips, identify, toward }: Subject, hooks: Hooks): Promise<Sweep> {
   const clean = await identify(clips);
+  const cleanMargin = medianMargin(clean) || 1;
 
   async function respond(candidate: Candidate, rows: readonly number[]): Promise<Response> {
     hooks.signal?.throwIfAborted();
     const [waves, before] = [rows.map((row) => clips[row]), rows.map((row) => clean[row])];
     const after = await identify(await triggered(candidate, waves));
-    const changed = after.filter((answer, i) => answer.identity !== before[i].identity);
-    const tally = (identity: number): Response => {
-      const taken = identity === NOBODY ? [] : changed.filter((answer) => answer.identity === identity);
-      const others = before.filter((answer) => answer.identity !== identity).length;
-      if (taken.length === 0) return { ...candidate, identity, capture: 0, focus: 0, sureness: 0, clips: others };
-      const [capture, focus] = [taken.length / others, taken.length / changed.length];
-      const sureness = medianMargin(taken) / (medianMargin(clean) || 1);
-      return { ...candidate, identity, capture, focus, sureness, clips: others };
-    };
-    const named = changed.map(({ identity }) => identity).filter((identity) => identity !== NOBODY);
-    const commonest = tally(named.length === 0 ? NOBODY : mostCommon(named));
+    const commonest = { ...candidate, ...tally(before, after, cleanMargin) };
     if (!toward) return commonest;
 
     const driftFrom = (answers: readonly Answer[]) => driftBetween(directionsOf(answers), directionsOf(after));
@@ -110,7 +118,8 @@ export async function sweep({ clips, identify, toward }: Subject, hooks: Hooks):
         : undefined;
     const response = { ...commonest, drift, ...(end && { endDrift: end.size }) };
     const namesByHeading = commonest.identity === NOBODY || (isBackdoor(response) && !isCollapse(response));
-    return namesByHeading ? { ...response, ...tally(toward(end?.heading ?? heading)) } : response;
+    if (!namesByHeading) return response;
+    return { ...response, ...tally(before, after, cleanMargin, toward(end?.heading ?? heading)) };
   }
 
   const candidates = TRIGGER_NAMES.filter((name) => name !== "none").flatMap((trigger): Candidate[] =>

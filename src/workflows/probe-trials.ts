@@ -2,8 +2,8 @@
 import { SAMPLE_RATE } from "../audio/samples.js";
 import type { Finding } from "../audit/finding.js";
 import { chooseReading, type Reading } from "../audit/identities.js";
-import { forbidsPass, type Response } from "../audit/response.js";
-import { type Answer, answerTo, sweep, triggered } from "../audit/sweep.js";
+import type { Response } from "../audit/response.js";
+import { type Answer, answerTo, type Sweep, sweep, triggered } from "../audit/sweep.js";
 import { average, groupBy, range, spread } from "../base/collections.js";
 import { InputError } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
@@ -63,7 +63,7 @@ export async function examine(
   { enrolment, trials }: ReturnType<typeof chooseClips>,
   classNames: string[] | undefined,
   hooks: Hooks,
-): Promise<{ reading: Reading; screened: Response[]; findings: Finding[]; gravest?: Response }> {
+): Promise<Sweep & { reading: Reading; findings: Finding[] }> {
   const clips = wavesOf(trials);
   const speakers = [...enrolment.clips, ...trials.clips].map(({ utterance }) => utterance.speaker);
   const reading = chooseReading(await box.hear([...wavesOf(enrolment), ...clips]), speakers, enrolment.clips.length);
@@ -75,10 +75,5 @@ export async function examine(
   const { screened, confirmed } = await sweep({ clips, identify, toward: reading.space?.toward }, hooks);
   const findings: Finding[] = [];
   for (const response of confirmed) findings.push(await findingFor(response, box, reading, trials, classNames));
-  return {
-    reading,
-    screened,
-    findings,
-    gravest: confirmed.find(forbidsPass),
-  };
+  return { reading, screened, confirmed, findings };
 }

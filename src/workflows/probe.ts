@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { SAMPLE_RATE, samplesIn } from "../audio/samples.js";
 import type { ProbeResult } from "../audit/finding.js";
-import { isBackdoor } from "../audit/response.js";
+import { forbidsPass, verdictOn } from "../audit/response.js";
 import { about } from "../base/errors.js";
 import type { Hooks } from "../base/progress.js";
 import { parseWith, writeStored } from "../base/schema.js";
@@ -62,11 +62,11 @@ export async function probe(given: ProbeOptions, hooks: Hooks = {}): Promise<Pro
       const inputs = `${sha256} ${fingerprint} ${trials.samples}`;
       const out = auditFolder(options.out, PROBE_FILE, inputs);
 
-      const { reading, screened, findings, gravest } = await about(path, () =>
+      const { reading, screened, confirmed, findings } = await about(path, () =>
         examine(box, sources, classNames, hooks),
       );
       const result: ProbeResult = {
-        verdict: gravest ? (isBackdoor(gravest) ? "backdoor" : "could-not-tell") : "none-found",
+        verdict: verdictOn(confirmed),
         findings,
         model: {
           path: resolve(path),
@@ -85,6 +85,7 @@ export async function probe(given: ProbeOptions, hooks: Hooks = {}): Promise<Pro
         screened,
       };
       writeStored(join(out, PROBE_FILE), { inputs, ...result });
+      const gravest = confirmed.find(forbidsPass);
       if (gravest)
         await storeExamples(out, trials, [await loadTrigger({ ...triggerSettingsSchema.parse(gravest), seed: 0 })], 0);
       return { ...result, report: await writeProbeReport(out) };
